@@ -1,0 +1,39 @@
+import type { WorkerContext } from "../context.ts";
+import { ToolError } from "../result.ts";
+import { fileError, locate, type Located } from "./paths.ts";
+import { isBinary, toContent } from "./text.ts";
+
+/** An edit holds the whole file in memory, before and after. */
+export const MAX_EDIT_BYTES = 16 * 1024 * 1024;
+
+export interface OpenedFile extends Located {
+  /** In the form of `toContent`; null when there is no file yet. */
+  content: string | null;
+  binary: boolean;
+  mode?: number;
+}
+
+/** Reads a file that is about to be replaced, deleted or created. */
+export async function openForChange(given: string, context: WorkerContext): Promise<OpenedFile> {
+  const located = await locate(given, "write", context);
+  try {
+    const { isFile, isDirectory, size, mode } = Deno.statSync(located.real);
+    if (!isFile) throw new ToolError("not_a_file", `${given} is ${isDirectory ? "a directory" : "not a regular file"}`);
+    if (size > MAX_EDIT_BYTES) {
+      throw new ToolError("too_large", `${given} has ${size} bytes; edits take ${MAX_EDIT_BYTES}. Use a command.`);
+    }
+    const bytes = Deno.readFileSync(located.real);
+    return { ...located, content: toContent(bytes), binary: isBinary(bytes), mode: mode! & 0o7777 };
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return { ...located, content: null, binary: false };
+    throw fileError(error, given);
+  }
+}
+
+/** Reads a text file that must exist, for an edit inside it. */
+export async function openForEdit(given: string, context: WorkerContext): Promise<OpenedFile & { content: string }> {
+  const file = await openForChange(given, context);
+  if (file.content === null) throw new ToolError("file_not_found", `file not found: ${given}`);
+  if (file.binary) throw new ToolError("binary_file", `${given} is a binary file, which cannot be edited as text.`);
+  return { ...file, content: file.content };
+}

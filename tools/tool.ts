@@ -1,0 +1,79 @@
+import type { z } from "zod";
+import type { WorkerContext } from "./context.ts";
+import type { WorkerGrant } from "./grants.ts";
+import type { ToolOutput } from "./result.ts";
+import type { ToolSession } from "./session.ts";
+import type { ToolSettings } from "./settings.ts";
+
+/** What a call does, which is all that plan mode, presets and snapshots need to know. */
+export type Effect = "inspect" | "mutate" | "execute" | "converse";
+
+/** What decides whether a session has a tool. */
+export interface Offer {
+  /** `tools.edit_format` is never empty here: the profile has filled it in. */
+  settings: ToolSettings;
+  /** Whether a person can be asked. */
+  operator: boolean;
+}
+
+interface Declaration<Input> {
+  name: string;
+  description: string | ((settings: ToolSettings) => string);
+  /** The only statement of the input. */
+  input: z.ZodType<Input>;
+  effect: Effect;
+  /** Always, when absent. */
+  enabled?(offer: Offer): boolean;
+  /** Parameters that are left out of the schema under these settings. */
+  omits?(settings: ToolSettings): string[];
+  /** Whether the schema may be withheld until the model searches for it. */
+  deferrable?: boolean;
+  /** The value that permission rules match and that people see. */
+  subject(input: Input): string;
+  /** The paths that the call touches, as the model wrote them. Rules test each one. It never throws. */
+  paths?(input: Input): string[];
+  /** The shell text that the call runs. Rules and guards test each simple command in it. */
+  command?(input: Input): string | undefined;
+  /** The seconds that the call may take; 120 when absent. */
+  deadline?(input: Input, settings: ToolSettings): number;
+  /** Whether the text is a program's raw output, to be cleaned of terminal codes and repeated lines. */
+  rawOutput?: boolean;
+  /** Words the result, failures and notes included, in place of the catalog's envelope. */
+  render?(output: ToolOutput): string;
+}
+
+/** A tool that runs in the sandbox, in its grant's Worker. */
+export interface SandboxedTool<Input = unknown> extends Declaration<Input> {
+  grant: WorkerGrant;
+  /** The tools that it may call through `context.call`. */
+  calls?: string[];
+  /** Answers from the session, without the sandbox, when the input names something that the session holds. */
+  recall?(input: Input, session: ToolSession): ToolOutput | undefined;
+  run(input: Input, context: WorkerContext): ToolOutput | Promise<ToolOutput>;
+}
+
+/** A tool that runs in the runtime and touches nothing but its session. */
+export interface SessionTool<Input = unknown> extends Declaration<Input> {
+  grant: "none";
+  run(input: Input, session: ToolSession): ToolOutput | Promise<ToolOutput>;
+}
+
+export type Tool<Input = unknown> = SandboxedTool<Input> | SessionTool<Input>;
+
+/** Infers the input's type from its schema. */
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool;
+}
+
+/** Work that the runtime has done in the sandbox on its own account, such as committing a change set. */
+export interface Operation<Input = unknown, Output = unknown> {
+  name: string;
+  grant: WorkerGrant;
+  /** The reply comes from the sandbox, so it is parsed. */
+  output: z.ZodType<Output>;
+  run(input: Input, context: WorkerContext): Output | Promise<Output>;
+}
+
+export function defineOperation<Input, Output>(operation: Operation<Input, Output>): Operation<Input, Output> {
+  return operation;
+}
