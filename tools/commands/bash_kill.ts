@@ -1,0 +1,23 @@
+import { z } from "zod";
+import type { WorkerContext } from "../context.ts";
+import type { ToolOutput } from "../result.ts";
+import { defineTool } from "../tool.ts";
+import { backgroundProcess } from "./background.ts";
+
+export const bashKill = defineTool({
+  name: "bash_kill",
+  description: "Stop a background process and its children.",
+  input: z.strictObject({ proc_id: z.string() }),
+  grant: "run",
+  effect: "execute",
+  enabled: ({ settings }) => settings.tools.background_enabled,
+  deferrable: true,
+  subject: ({ proc_id }) => proc_id,
+  async run({ proc_id: id }, context: WorkerContext): Promise<ToolOutput> {
+    const process = backgroundProcess(id, context);
+    const code = process.exitCode;
+    await process.stop();
+    if (code !== null) return { text: `Background process ${id} had already exited (${code})` };
+    return { text: `Killed background process ${id}` };
+  },
+});

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import type { WorkerContext } from "../context.ts";
+import type { ToolOutput } from "../result.ts";
+import { defineTool } from "../tool.ts";
+import { backgroundProcess } from "./background.ts";
+
+export const bashPoll = defineTool({
+  name: "bash_poll",
+  description: "Wait until a background process prints or exits, and return its new output.",
+  input: z.strictObject({
+    proc_id: z.string(),
+    timeout_s: z.number().nonnegative().optional().describe("The longest wait; 0 returns at once"),
+  }),
+  grant: "run",
+  effect: "execute",
+  enabled: ({ settings }) => settings.tools.background_enabled,
+  deferrable: true,
+  subject: ({ proc_id }) => proc_id,
+  deadline: (_, { tools }) => tools.background_poll_timeout + 5,
+  rawOutput: true,
+  async run({ proc_id: id, timeout_s = Infinity }, context: WorkerContext): Promise<ToolOutput> {
+    const process = backgroundProcess(id, context);
+    await process.settle(Math.min(timeout_s, context.settings.tools.background_poll_timeout) * 1000, context.signal);
+    const running = process.exitCode === null;
+    const state = running ? "running" : `exited (${process.exitCode})`;
+    return { ...process.output.take(), notes: [`[background process ${id}: ${state}]`], data: { running } };
+  },
+});

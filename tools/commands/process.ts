@@ -1,0 +1,192 @@
+import type { Scope } from "../context.ts";
+import { ToolError } from "../result.ts";
+import { OutputBuffer } from "./output_buffer.ts";
+
+/** Linux refuses a single argument of 128 KiB. */
+export const MAX_COMMAND_BYTES = 130_000;
+
+/** How long a process group has between SIGTERM and SIGKILL. */
+export const KILL_GRACE_MS = 2000;
+
+/** After an abort the runtime waits one second for the result. */
+const ABORT_GRACE_MS = 200;
+
+/** A child left running holds the pipe open, so once the leader has gone, silence stands for the end of the output. */
+const QUIET_MS = 100;
+const MAX_QUIET_WAITS = 5;
+const MAX_BURST_MS = 1000;
+
+/** Deno cannot give two streams one pipe, and two pipes lose the order. It shares the first line to keep the numbering. */
+const MERGE_STREAMS = "exec 2>&1; ";
+
+export interface ProcessOptions {
+  argv: string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Record<string, string>;
+  /** Gives the program a pipe to read. Otherwise its input is at its end from the start. */
+  input?: boolean;
+  /** Leaves standard error to the caller, as `Process.channel`. */
+  channel?: boolean;
+}
+
+/** The options that run shell text, with `args` as its positional parameters. No profile is read. */
+export function shell(script: string, { workspace, env }: Scope, args: string[] = []): ProcessOptions {
+  return { argv: ["bash", "-c", MERGE_STREAMS + script, "bash", ...args], cwd: workspace, env };
+}
+
+/** The options that run a program. One that is missing exits with 127 and says so. */
+export function program(argv: string[], scope: Scope): ProcessOptions {
+  return shell('exec -- "$@"', scope, argv);
+}
+
+/** Refuses arguments that the kernel would, in words that say what to do. */
+export function checkArguments(argv: string[]): void {
+  if (argv.some((argument) => argument.includes("\0"))) {
+    throw new ToolError("bad_command", "the command holds a NUL character. Write it as an escape for printf.");
+  }
+  if (argv.some((argument) => new TextEncoder().encode(argument).length > MAX_COMMAND_BYTES)) {
+    throw new ToolError(
+      "bad_command",
+      `the command is over ${MAX_COMMAND_BYTES} bytes. Put it in a file and run that.`,
+    );
+  }
+}
+
+/** A program that leads a process group of its own, and what it has printed. */
+export class Process {
+  readonly output = new OutputBuffer();
+  /** Settles with the exit code, 128 + N after signal N, once the output is complete. */
+  readonly ended: Promise<number>;
+  readonly #child: Deno.ChildProcess;
+  readonly #input?: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #watchers = new Set<() => void>();
+  #exitCode: number | null = null;
+
+  constructor({ argv, cwd, env, input, channel }: ProcessOptions) {
+    checkArguments(argv);
+    try {
+      this.#child = new Deno.Command(argv[0], {
+        args: argv.slice(1),
+        cwd,
+        env,
+        clearEnv: true,
+        detached: true,
+        stdin: input ? "piped" : "null",
+        stdout: "piped",
+        stderr: "piped",
+      }).spawn();
+    } catch (error) {
+      throw new ToolError("spawn_failed", `cannot start ${argv[0]} in ${cwd}: ${(error as Error).message}`);
+    }
+    if (input) this.#input = this.#child.stdin.getWriter();
+    const streams = channel ? [this.#child.stdout] : [this.#child.stdout, this.#child.stderr];
+    this.ended = this.#finish(Promise.all(streams.map((stream) => this.#collect(stream))));
+  }
+
+  /** Null until `ended` settles. */
+  get exitCode(): number | null {
+    return this.#exitCode;
+  }
+
+  get channel(): ReadableStream<Uint8Array> {
+    return this.#child.stderr;
+  }
+
+  /** Settles when the pipe has taken the text. A program that has closed its input misses it, as in a shell. */
+  async write(text: string): Promise<void> {
+    await this.#input?.write(new TextEncoder().encode(text)).catch(() => {});
+  }
+
+  /** Ends the input, after whatever was written. */
+  closeInput(): void {
+    this.#input?.close().catch(() => {});
+  }
+
+  /** Waits until `condition` holds, the process ends, `ms` have passed or the signal aborts. */
+  until(condition: () => boolean, ms: number, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const done = (): void => {
+        clearTimeout(timer);
+        this.#watchers.delete(check);
+        signal?.removeEventListener("abort", done);
+        resolve();
+      };
+      const check = (): void => {
+        if (this.#exitCode !== null || signal?.aborted || condition()) done();
+      };
+      const timer = Number.isFinite(ms) ? setTimeout(done, ms) : undefined;
+      this.#watchers.add(check);
+      signal?.addEventListener("abort", done);
+      check();
+    });
+  }
+
+  /** Waits up to `ms` for unread output and then for a pause in it, so that a burst is read whole. */
+  async settle(ms: number, signal: AbortSignal): Promise<void> {
+    const deadline = performance.now() + ms;
+    await this.until(() => this.output.hasUnread, ms, signal);
+    const burstEnd = Math.min(deadline, performance.now() + MAX_BURST_MS);
+    for (let seen = -1; seen < this.output.bytes && performance.now() < burstEnd;) {
+      seen = this.output.bytes;
+      await this.until(() => false, QUIET_MS, signal);
+    }
+  }
+
+  /** Waits for the exit code. If the signal aborts first, it stops the whole group and gives null. */
+  async complete(signal: AbortSignal): Promise<number | null> {
+    await this.until(() => false, Infinity, signal);
+    if (this.#exitCode !== null) return this.#exitCode;
+    await this.stop(ABORT_GRACE_MS);
+    return null;
+  }
+
+  /** Sends the group SIGTERM, and SIGKILL if any of it is left after the grace. */
+  async stop(graceMs = KILL_GRACE_MS): Promise<void> {
+    const deadline = performance.now() + graceMs;
+    let alive = this.signal("SIGTERM");
+    // SIGCONT wakes a stopped member to receive the SIGTERM, and fails once the group is empty.
+    while (alive && performance.now() < deadline) {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      alive = this.signal("SIGCONT");
+    }
+    if (alive) this.signal("SIGKILL");
+    await this.ended;
+  }
+
+  /** Signals the whole group, and says whether it still has a member. */
+  signal(name: Deno.Signal): boolean {
+    try {
+      Deno.kill(-this.#child.pid, name);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** It reads on after the end, and discards, so that a server left running neither blocks nor gets SIGPIPE. */
+  async #collect(stream: ReadableStream<Uint8Array>): Promise<void> {
+    const reader = stream.getReader();
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      if (this.#exitCode !== null) continue;
+      this.output.append(read.value);
+      for (const check of this.#watchers) check();
+    }
+  }
+
+  async #finish(drained: Promise<unknown>): Promise<number> {
+    const { code } = await this.#child.status;
+    for (let waits = 0; waits < MAX_QUIET_WAITS; waits++) {
+      const before = this.output.bytes;
+      let timer;
+      const closed = await Promise.race([drained, new Promise((resolve) => timer = setTimeout(resolve, QUIET_MS))]);
+      clearTimeout(timer);
+      if (closed || this.output.bytes === before) break;
+    }
+    this.output.finish();
+    this.#input?.abort().catch(() => {});
+    this.#exitCode = code;
+    for (const check of this.#watchers) check();
+    return code;
+  }
+}
