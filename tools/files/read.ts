@@ -1,0 +1,45 @@
+import { Buffer } from "node:buffer";
+import { z } from "zod";
+import { ToolError, type ToolOutput } from "../result.ts";
+import { defineTool } from "../tool.ts";
+import { caveats, checkRange, type Lines, MAX_READ_BYTES, pickLines, readLines } from "./read_lines.ts";
+
+const STORED_RESULT = "yuj://results/";
+
+function extent({ lines, more, total }: Lines, offset: number): string[] {
+  const last = offset + lines.length;
+  if (more) return [`Lines ${offset + 1}-${last}${total ? ` of ${total}` : ""}. Read on with offset=${last}.`];
+  if (total === 0) return ["The file is empty."];
+  return lines.length === 0 ? [`Offset ${offset} is past the end: the last line is ${total}.`] : [];
+}
+
+function numbered(picked: Lines, offset: number): ToolOutput {
+  return {
+    text: picked.lines.map((line, i) => `${offset + i + 1}: ${line}`).join("\n"),
+    notes: [...extent(picked, offset), ...caveats(picked)].map((note) => `<system-reminder>${note}</system-reminder>`),
+  };
+}
+
+export const read = defineTool({
+  name: "read",
+  description: "Read a file. Skips offset lines; limit 0 is all.",
+  input: z.strictObject({ path: z.string(), offset: z.int().default(0), limit: z.int().default(0) }),
+  grant: "read",
+  effect: "inspect",
+  subject: ({ path }) => path,
+  paths: ({ path }) => path.startsWith(STORED_RESULT) ? [] : [path],
+  recall({ path, offset, limit }, session): ToolOutput | undefined {
+    if (!path.startsWith(STORED_RESULT)) return undefined;
+    const text = session.storedResult(Number(path.slice(STORED_RESULT.length)));
+    if (text === undefined) throw new ToolError("file_not_found", `file not found: ${path}`);
+    checkRange({ offset, limit });
+    // No other tool reaches a stored result, so its long lines stay whole.
+    return numbered(pickLines([Buffer.from(text)], { offset, limit, countAll: true }, MAX_READ_BYTES), offset);
+  },
+  async run({ path, offset, limit }, context): Promise<ToolOutput> {
+    const file = await readLines(path, { offset, limit }, context);
+    const seen = file.hash ? { [file.path]: file.hash } : undefined;
+    if (file.binary) return { text: `${path} is a ${file.size}-byte ${file.binary}. Its content is not shown.`, seen };
+    return { ...numbered(file, offset), seen };
+  },
+});

@@ -1,0 +1,77 @@
+import { Buffer } from "node:buffer";
+import { resolve } from "node:path";
+import type { WorkerContext } from "../context.ts";
+import { fileError } from "../files/paths.ts";
+import type { Page } from "./page.ts";
+import { checkPattern, ripgrep, type Walk, walk } from "./ripgrep.ts";
+
+/** Of a longer line, a window of this size around the first match is shown. */
+export const MAX_MATCH_LINE_BYTES = 400;
+
+const LEAD_BYTES = 120;
+const LOOKAROUND_OR_BACKREFERENCE = /\(\?<?[=!]|\\[1-9]/;
+
+function windowAt(path: string, lineStart: number, column: number, { workspace }: WorkerContext): string {
+  const skipped = Math.max(0, column - 1 - LEAD_BYTES);
+  const bytes = Buffer.alloc(MAX_MATCH_LINE_BYTES);
+  try {
+    using file = Deno.openSync(resolve(workspace, path));
+    // Ripgrep's offsets count the text as it decoded it: without a BOM, and in UTF-8.
+    const mark = bytes.toString("hex", 0, Math.min(3, file.readSync(bytes) ?? 0));
+    if (/^(fffe|feff)/.test(mark)) return "[a long line in UTF-16]";
+    file.seekSync(lineStart + skipped + (mark === "efbbbf" ? 3 : 0), Deno.SeekMode.Start);
+    const [text, next] = bytes.toString("utf8", 0, file.readSync(bytes) ?? 0).split(/\r?\n/);
+    return `${skipped ? "…" : ""}${text.replace(/^\ufffd+|\ufffd$/g, "")}${next === undefined ? "…" : ""}`;
+  } catch (error) {
+    throw fileError(error, path);
+  }
+}
+
+/**
+ * One page of the lines that match, as `path:line:text`, sorted. A first pass only counts and a second reads the
+ * page's files, so memory does not grow with the number of matches.
+ */
+export async function findLines(
+  pattern: string,
+  files: Walk,
+  page: Page,
+  context: WorkerContext,
+): Promise<{ rows: string[]; total: number }> {
+  checkPattern(pattern);
+  const engine = LOOKAROUND_OR_BACKREFERENCE.test(pattern) ? "auto" : "default";
+  const search = ["--crlf", "--with-filename", `--engine=${engine}`, `--regexp=${pattern}`];
+  const counts = new Map<string, number>();
+  await walk({ ...files, args: [...files.args, ...search, "--count"] }, context, (path, count) => {
+    counts.set(path, parseInt(count));
+  });
+
+  const onPage: string[] = [];
+  let total = 0;
+  let skip = 0;
+  for (const path of [...counts.keys()].sort()) {
+    const count = counts.get(path)!;
+    if (total < page.end && total + count > page.start) {
+      if (onPage.push(path) === 1) skip = page.start - total;
+    }
+    total += count;
+  }
+  const rows: string[] = [];
+  if (onPage.length === 0) return { rows, total };
+
+  const size = page.end - page.start;
+  const most = Math.min(skip + size, Math.max(...onPage.map((path) => counts.get(path)!)));
+  const format = ["--line-number", "--column", "--byte-offset", `--max-columns=${MAX_MATCH_LINE_BYTES}`, "--text"];
+  const targets = new Map(onPage.map((path) => [resolve(context.workspace, path), path]));
+  const found: [string, string][] = [];
+  // One thread keeps the files in the order given.
+  const args = [...search, ...format, "--threads=1", `--max-count=${most}`, ...targets.keys()];
+  await ripgrep(args, context, (target, printed) => {
+    if (skip-- <= 0 && found.length < size) found.push([targets.get(target)!, printed]);
+  });
+  for (const [path, printed] of found) {
+    const [, line, column = "1", offset, text] = /^(\d+):(?:(\d+):)?(\d+):(.*?)\r?$/s.exec(printed)!;
+    const shown = text.startsWith("[Omitted long ") ? windowAt(path, Number(offset), Number(column), context) : text;
+    rows.push(`${path}:${line}:${shown.replaceAll("\0", "\ufffd")}`);
+  }
+  return { rows, total };
+}
