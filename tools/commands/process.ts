@@ -53,6 +53,17 @@ export function checkArguments(argv: string[]): void {
   }
 }
 
+/** Whether the work ends within `ms`. */
+export async function within(work: Promise<unknown>, ms: number): Promise<boolean> {
+  const late = Promise.withResolvers<boolean>();
+  const timer = setTimeout(() => late.resolve(false), ms);
+  try {
+    return await Promise.race([work.then(() => true), late.promise]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 /** A program that leads a process group of its own, and what it has printed. */
 export class Process {
   readonly output = new OutputBuffer();
@@ -62,6 +73,8 @@ export class Process {
   readonly #input?: WritableStreamDefaultWriter<Uint8Array>;
   readonly #watchers = new Set<() => void>();
   #exitCode: number | null = null;
+  /** The number of a group that was seen empty may since have gone to another. */
+  #hasMembers = true;
 
   constructor({ argv, cwd, env, input, channel }: ProcessOptions) {
     checkArguments(argv);
@@ -123,13 +136,13 @@ export class Process {
   }
 
   /** Waits up to `ms` for unread output and then for a pause in it, so that a burst is read whole. */
-  async settle(ms: number, signal: AbortSignal): Promise<void> {
+  async settle(ms: number, signal: AbortSignal, pauseMs = QUIET_MS): Promise<void> {
     const deadline = performance.now() + ms;
     await this.until(() => this.output.hasUnread, ms, signal);
     const burstEnd = Math.min(deadline, performance.now() + MAX_BURST_MS);
     for (let seen = -1; seen < this.output.bytes && performance.now() < burstEnd;) {
       seen = this.output.bytes;
-      await this.until(() => false, QUIET_MS, signal);
+      await this.until(() => false, Math.min(pauseMs, burstEnd - performance.now()), signal);
     }
   }
 
@@ -144,24 +157,20 @@ export class Process {
   /** Sends the group SIGTERM, and SIGKILL if any of it is left after the grace. */
   async stop(graceMs = KILL_GRACE_MS): Promise<void> {
     const deadline = performance.now() + graceMs;
-    let alive = this.signal("SIGTERM");
-    // SIGCONT wakes a stopped member to receive the SIGTERM, and fails once the group is empty.
-    while (alive && performance.now() < deadline) {
-      await new Promise((resolve) => setTimeout(resolve, 10));
-      alive = this.signal("SIGCONT");
-    }
-    if (alive) this.signal("SIGKILL");
+    this.signal("SIGTERM");
+    while (this.signal(0) && performance.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 10));
+    this.signal("SIGKILL");
     await this.ended;
   }
 
-  /** Signals the whole group, and says whether it still has a member. */
-  signal(name: Deno.Signal): boolean {
+  /** Signals the whole group, and says whether it still has a member. Signal 0 only asks. */
+  signal(name: Deno.Signal | 0): boolean {
     try {
-      Deno.kill(-this.#child.pid, name);
-      return true;
+      if (this.#hasMembers) Deno.kill(-this.#child.pid, name);
     } catch {
-      return false;
+      this.#hasMembers = false;
     }
+    return this.#hasMembers;
   }
 
   /** It reads on after the end, and discards, so that a server left running neither blocks nor gets SIGPIPE. */
@@ -178,11 +187,9 @@ export class Process {
     const { code } = await this.#child.status;
     for (let waits = 0; waits < MAX_QUIET_WAITS; waits++) {
       const before = this.output.bytes;
-      let timer;
-      const closed = await Promise.race([drained, new Promise((resolve) => timer = setTimeout(resolve, QUIET_MS))]);
-      clearTimeout(timer);
-      if (closed || this.output.bytes === before) break;
+      if (await within(drained, QUIET_MS) || this.output.bytes === before) break;
     }
+    this.signal(0);
     this.output.finish();
     this.#input?.abort().catch(() => {});
     this.#exitCode = code;
