@@ -70,6 +70,7 @@ export async function discover(endpoint: Endpoint, name: string, signal: AbortSi
       row?.max_input_tokens, // Anthropic
       row?.context_window, // Groq
       row?.max_context_length, // Mistral
+      field(row?.meta, "n_ctx"), // llama.cpp
       field(field(llama, "default_generation_settings"), "n_ctx"),
       running.find((model) => model.name === name || model.name === `${name}:latest`)?.context_length,
       loaded.find(({ id }) => id === name)?.loaded_context_length,
