@@ -71,7 +71,9 @@ export function classify({ address, body, status, headers }: Failure): ModelErro
   const effective = status && status !== 200 ? status : code;
 
   if (NO_CREDIT.test(text)) return fail("fatal", "Add credit to the account.");
-  if (effective === 429 || RATE_LIMIT.test(text)) return fail("transient", "", { retryAfterMs: retryAfter(headers) });
+  if (effective ? effective === 429 : RATE_LIMIT.test(text)) {
+    return fail("transient", "", { retryAfterMs: retryAfter(headers) });
+  }
   if (/no user query found in messages/i.test(text)) return fail("overflow", SILENT_TRIM, { notice: SILENT_TRIM });
   if (/context size has been exceeded/i.test(text)) return fail("overflow", "", { doubtful: true });
   const longest = figure(text, LONGEST_REPLY);
@@ -92,7 +94,7 @@ export function classify({ address, body, status, headers }: Failure): ModelErro
 }
 
 function isPassing(status: number): boolean {
-  return status === 408 || status === 409 || (status >= 500 && status !== 501);
+  return status === 408 || status >= 500;
 }
 
 function figure(text: string, patterns: RegExp[]): number | undefined {

@@ -34,7 +34,7 @@ writer.add_add_bos_token(False)
 gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
 names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-for name, tensor in deserialize((folder / "model.safetensors").read_bytes()):
+for name, tensor in sorted(deserialize((folder / "model.safetensors").read_bytes())):
     assert tensor["dtype"] == "BF16", f"{name} is not bfloat16"
     # A bfloat16 is the upper half of a float32.
     values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4").reshape(tensor["shape"])
