@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { Process, type ProcessOptions, within } from "../commands/process.ts";
+import { stopped } from "../commands/stopped.ts";
+import type { WorkerContext } from "../context.ts";
+import type { ToolOutput } from "../result.ts";
+import { CELL_FUNCTIONS } from "./functions.ts";
+import { MAX_CALL_CHARS, MAX_CELL_MEMORY, type Order } from "./protocol.ts";
+import pythonCell from "./python_cell.py" with { type: "text" };
+
+/** How long the channel may stay open after the cell has ended, held by a child that left its group. */
+const LAST_WORDS_MS = 500;
+
+const call = z.object({ call: z.string(), input: z.record(z.string(), z.unknown()) });
+
+function interpreter(context: WorkerContext): ProcessOptions {
+  if (context.settings.tools.exec_cell_language === "typescript") return { ...context.launch("cell"), cwd: "/" };
+  return { argv: ["python3", "-u", "-c", pythonCell], env: context.env, cwd: context.workspace };
+}
+
+function parseCall(line: string): z.infer<typeof call> | undefined {
+  if (!line.startsWith('{"call":')) return undefined;
+  try {
+    return call.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+async function answer({ call: name, input }: z.infer<typeof call>, context: WorkerContext): Promise<string> {
+  if (!CELL_FUNCTIONS.includes(name)) return `ERROR: a cell can call only ${CELL_FUNCTIONS.join(", ")}.`;
+  if (input.background) return "ERROR: a cell cannot start background commands. Run it without `background`.";
+  return await context.call(name, input);
+}
+
+/**
+ * Answers the cell's calls, one at a time, until it closes the channel. The cell can write anything there, so a call
+ * is no more trusted than the model, and any other line, such as the interpreter's own complaint, is output.
+ */
+async function serve(cell: Process, context: WorkerContext): Promise<void> {
+  const print = (text: string): void => cell.output.append(new TextEncoder().encode(text));
+  const decoder = new TextDecoder();
+  let partial = "";
+  for await (const chunk of cell.channel) {
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop()!;
+    for (const line of lines) {
+      if (context.signal.aborted) return;
+      const request = parseCall(line);
+      if (request) await cell.write(`${JSON.stringify(await answer(request, context))}\n`);
+      else print(`${line}\n`);
+    }
+    if (partial.length > MAX_CALL_CHARS) throw new Error(`a call was over ${MAX_CALL_CHARS} characters`);
+  }
+  print(partial);
+}
+
+export async function runCell(source: string, context: WorkerContext): Promise<ToolOutput> {
+  const cell = new Process({ ...interpreter(context), input: true, channel: true });
+  const order: Order = { source, functions: CELL_FUNCTIONS, max_memory: MAX_CELL_MEMORY };
+  cell.write(`${JSON.stringify(order)}\n`);
+  let fault = "";
+  const served = serve(cell, context).catch((error: Error) => {
+    fault = `: ${error.message}`;
+    cell.signal("SIGKILL");
+  });
+  const code = await cell.complete(context.signal);
+  // A cell cannot start background commands, so whatever it left running goes too.
+  cell.signal("SIGKILL");
+  if (code !== null) await within(served, LAST_WORDS_MS);
+
+  const { text, dropped } = cell.output.take();
+  if (code === null) {
+    const seconds = context.settings.tools.exec_cell_timeout;
+    return stopped(context.signal, `exec_cell timed out after ${seconds} seconds`, { text, dropped });
+  }
+  if (code === 0) return { text: text || "Cell completed with no output.", dropped };
+  return {
+    text: `exec_cell failed with exit status ${code}${fault}${text && "\n"}${text}`,
+    dropped,
+    status: "error",
+    failure: { code: "nonzero_exit", form: "plain" },
+  };
+}

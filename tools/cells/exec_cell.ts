@@ -1,0 +1,32 @@
+import { z } from "zod";
+import type { WorkerContext } from "../context.ts";
+import type { ToolOutput } from "../result.ts";
+import { defineTool } from "../tool.ts";
+import { CELL_FUNCTIONS } from "./functions.ts";
+
+export const MAX_CELL_CHARS = 65_536;
+
+const EXAMPLES = {
+  typescript: 'Run a TypeScript program and return what it prints: console.log(await read({ path: "a.txt" })). ' +
+    "It has no imports, files or network of its own; await every step.",
+  python: 'Run a Python program and return what it prints: print(read(path="a.txt")).',
+};
+
+export const execCell = defineTool({
+  name: "exec_cell",
+  description: ({ tools }) =>
+    `${EXAMPLES[tools.exec_cell_language]} Its functions return text: ${CELL_FUNCTIONS.join(", ")}. ` +
+    "Variables do not carry over.",
+  input: z.strictObject({ source: z.string().min(1).max(MAX_CELL_CHARS) }),
+  grant: "run",
+  effect: "execute",
+  calls: CELL_FUNCTIONS,
+  enabled: ({ settings }) => settings.tools.exec_cell_enabled,
+  subject: ({ source }) => source,
+  deadline: (_, { tools }) => tools.exec_cell_timeout,
+  rawOutput: true,
+  async run({ source }, context: WorkerContext): Promise<ToolOutput> {
+    const { runCell } = await import("./cell.ts");
+    return await runCell(source, context);
+  },
+});

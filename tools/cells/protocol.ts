@@ -1,0 +1,16 @@
+/*
+ * A cell of either language is a process that speaks JSON Lines. Its input holds an `Order`, and then one string for
+ * each call. It writes `{"call":NAME,"input":{…}}` to standard error and waits for that string. Standard output is
+ * what it prints.
+ */
+
+export interface Order {
+  source: string;
+  functions: string[];
+  max_memory: number;
+}
+
+export const MAX_CELL_MEMORY = 512 * 1024 * 1024;
+
+/** The longest line that a cell may write to standard error. */
+export const MAX_CALL_CHARS = 1_000_000;

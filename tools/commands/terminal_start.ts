@@ -1,0 +1,28 @@
+import { z } from "zod";
+import type { WorkerContext } from "../context.ts";
+import { ToolError, type ToolOutput } from "../result.ts";
+import { defineTool } from "../tool.ts";
+import { startOnTerminal, Terminal, terminalTable } from "./terminal.ts";
+
+export const terminalStart = defineTool({
+  name: "terminal_start",
+  description: "Start a program that needs a terminal, such as a debugger or REPL. One runs at a time.",
+  input: z.strictObject({ cmd: z.string().min(1) }),
+  grant: "run",
+  effect: "execute",
+  enabled: ({ settings, operator }) => settings.tools.terminal_enabled && operator,
+  deferrable: true,
+  subject: ({ cmd }) => cmd,
+  command: ({ cmd }) => cmd,
+  async run({ cmd }, context: WorkerContext): Promise<ToolOutput> {
+    const table = context.shared(terminalTable);
+    const [live] = table.live();
+    if (live) {
+      throw new ToolError("terminal_busy", `terminal ${live} is still running. End it with terminate=true first.`);
+    }
+    const { terminal_max_lifetime: lifetime, terminal_max_output_bytes: maxBytes } = context.settings.tools;
+    const process = await startOnTerminal(cmd, context, context.workspace);
+    const id = table.add(new Terminal(process, lifetime * 1000, maxBytes));
+    return { text: `Started interactive terminal ${id}. Send it input and read its output with terminal_io.` };
+  },
+});
