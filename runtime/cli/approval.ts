@@ -1,0 +1,16 @@
+import type { ApprovalRequest } from "../session/events.ts";
+import { oneLine, verbatim } from "./printable.ts";
+import type { Style } from "./style.ts";
+
+/** The whole call, never cut. Each line of a value sits behind a bar, so that none can pass for yuj's own words. */
+export function approvalLines({ tool, input, reason }: ApprovalRequest, style: Style): string[] {
+  const fields = typeof input === "object" && input !== null ? Object.entries(input) : [["input", input]];
+  return [
+    style.yellow(`? ${style.bold(oneLine(tool))} needs approval: ${oneLine(reason, 1000)}`),
+    ...fields.flatMap(([name, value]) => [
+      style.dim(`  ${oneLine(String(name))}`),
+      ...verbatim(typeof value === "string" ? value : JSON.stringify(value) ?? "").split("\n")
+        .map((line) => `  ${style.yellow("│")} ${line}`),
+    ]),
+  ];
+}

@@ -1,0 +1,65 @@
+import type { Session, SessionOptions } from "../session/api.ts";
+import type { Outcome, SessionEvent } from "../session/events.ts";
+import { approvalLines } from "./approval.ts";
+import { EXIT } from "./exit_codes.ts";
+import type { Invocation } from "./invocation.ts";
+import { nextStep } from "./next_step.ts";
+import { choosesModel, HOW_TO_GET_A_MODEL } from "./no_model.ts";
+import { plainView } from "./plain_view.ts";
+import { trapSignals } from "./signals.ts";
+import { outcomeLines } from "./transcript.ts";
+
+export interface Work {
+  open(options: Pick<SessionOptions, "approve">): Promise<Session>;
+  /** The first message. Without one, a session that has something left to do goes on with it. */
+  text?: string;
+  /** The session is thrown away afterwards, so there is no next command to name. */
+  throwaway?: boolean;
+}
+
+/** Whether a person is there to talk to. With any stream redirected, a script is. */
+export function atTerminal({ flags, out, err }: Invocation): boolean {
+  return out.isTerminal && err.isTerminal && Deno.stdin.isTerminal() && !flags.on("json");
+}
+
+/** Opens a session, works until it ends or pauses, closes it, and gives the exit code. */
+export async function drive(invocation: Invocation, work: Work): Promise<number> {
+  using signals = trapSignals();
+  const conversation = atTerminal(invocation)
+    ? new (await import("./terminal/conversation.ts")).Conversation(invocation)
+    : undefined;
+  await using session = await work.open({ approve: conversation?.approve });
+  const outcome = conversation
+    ? await conversation.hold(session, work.text, signals.signal)
+    : await runOnce(invocation, session, work.text, signals.signal);
+  if (!work.throwaway) await sayWhatIsNext(invocation, session, conversation !== undefined);
+  return EXIT[outcome?.reason ?? "completed"];
+}
+
+async function runOnce(invocation: Invocation, session: Session, text: string | undefined, signal: AbortSignal): Promise<Outcome> {
+  const { flags, out, err } = invocation;
+  const printJson = (event: SessionEvent): void => {
+    if ("seq" in event) out.json(event);
+    if (event.type === "run_end") err.lines(outcomeLines(event, err.style));
+  };
+  const show = flags.on("json") ? printJson : plainView(invocation);
+  const run = session.run(text, { signal });
+  for await (const event of run) show(event);
+  const { approval } = session.summary();
+  if (approval) err.lines(approvalLines(approval, err.style));
+  return await run.outcome;
+}
+
+async function sayWhatIsNext({ env, err }: Invocation, session: Session, talked: boolean): Promise<void> {
+  const summary = session.summary();
+  if (!summary.task) {
+    await session.close();
+    (await import("../session/store.ts")).removeSession(session.id, { env });
+    return;
+  }
+  if (summary.status === "error" && summary.turns === 0) {
+    const configured = session.history().findLast((event) => event.type === "configured");
+    if (!choosesModel(configured?.settings ?? {})) return err.print(`\n${HOW_TO_GET_A_MODEL}`);
+  }
+  if (talked || summary.status !== "completed") err.print(nextStep(summary));
+}

@@ -1,0 +1,28 @@
+/** Lines up printable cells. Only the last column may hold wide characters. */
+export function columns(rows: string[][], indent = ""): string {
+  const widths = (rows[0] ?? []).map((_, at) => rows.reduce((most, row) => Math.max(most, row[at].length), 0));
+  return rows.map((row) => indent + row.map((cell, at) => cell.padEnd(widths[at])).join("  ").trimEnd()).join("\n");
+}
+
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function tokens(n: number): string {
+  if (n < 1000) return String(n);
+  return n < 999_950 ? `${(n / 1000).toFixed(1)}k` : `${(n / 1e6).toFixed(1)}M`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes}m ${seconds % 60}s`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d`;
+}
+
+export function contextUse({ used, cached, window }: { used: number; cached: number; window: number }): string {
+  if (!used || !window) return "";
+  return `context ${Math.ceil(100 * used / window)}% of ${tokens(window)} · ${tokens(cached)} cached`;
+}

@@ -1,0 +1,16 @@
+export type Style = Record<"bold" | "dim" | "red" | "green" | "yellow" | "cyan", (text: string) => string>;
+
+const paint = (on: number, off: number) => (text: string): string => text && `\x1b[${on}m${text}\x1b[${off}m`;
+const keep = (text: string): string => text;
+
+/** Only the sixteen basic colours, so that the user's own theme decides the shades. */
+export const COLOURS: Style = {
+  bold: paint(1, 22),
+  dim: paint(2, 22),
+  red: paint(31, 39),
+  green: paint(32, 39),
+  yellow: paint(33, 39),
+  cyan: paint(36, 39),
+};
+
+export const PLAIN: Style = { bold: keep, dim: keep, red: keep, green: keep, yellow: keep, cyan: keep };

@@ -1,0 +1,158 @@
+import type { Invocation } from "./invocation.ts";
+import { PROVIDERS } from "./providers.ts";
+
+export interface Flag {
+  /** A command takes the flags of the groups that it lists. Every command takes `general`. */
+  group: string;
+  help: string;
+  short?: string;
+  /** What the value is called. Without it the flag is a switch. `N` is a whole number; `FILE` and `DIR` complete. */
+  value?: string;
+  choices?: readonly string[];
+  /** Whether `--no-NAME` exists too. */
+  negatable?: boolean;
+  /** The setting that takes the value. */
+  setting?: string;
+}
+
+export interface Command {
+  /** The operands: `[X]` is optional, and one named `TASK`, `TEXT` or `CMD` takes all the words that are left. */
+  operands: string;
+  /** What the first operand completes to. */
+  choices?: readonly string[];
+  help: string;
+  groups: readonly string[];
+  load(): Promise<{ default(invocation: Invocation): number | Promise<number> }>;
+}
+
+const flags = {
+  "cwd": { group: "place", short: "C", value: "DIR", help: "The workspace, in place of the current folder" },
+  "prompt-file": { group: "text", value: "FILE", help: "Read the message from a file; - is standard input" },
+  "model": { group: "server", short: "m", value: "NAME", setting: "model.name", help: "The model" },
+  "provider": { group: "server", value: "NAME", choices: Object.keys(PROVIDERS), help: "Who serves the model" },
+  "base-url": { group: "server", value: "URL", setting: "server.base_url", help: "The server's address" },
+  "api-key-env": { group: "server", value: "NAME", help: "The variable that holds the key" },
+  "thinking": {
+    group: "settings",
+    value: "LEVEL",
+    choices: ["off", "minimal", "low", "medium", "high"],
+    setting: "model.thinking_level",
+    help: "How much the model reasons",
+  },
+  "edit-format": {
+    group: "settings",
+    value: "FORMAT",
+    choices: ["exact", "apply_patch", "udiff", "whole"],
+    setting: "tools.edit_format",
+    help: "How the model edits",
+  },
+  "sandbox": {
+    group: "settings",
+    value: "BACKEND",
+    choices: ["auto", "bwrap", "landlock", "seatbelt", "docker", "podman", "none"],
+    setting: "sandbox.backend",
+    help: "What confines the tools",
+  },
+  "max-turns": { group: "settings", value: "N", setting: "loop.max_turns", help: "Pause after N replies; 0 is no limit" },
+  "config": { group: "settings", short: "c", value: "FILE", help: "Add a TOML or JSON layer of settings; repeatable" },
+  "bare": { group: "settings", help: "Skip your config.toml" },
+  "treatment": { group: "settings", negatable: true, help: "Shorten old results and recover from loops (the default)" },
+  "system-prompt": { group: "session", value: "FILE", help: "Replace the system prompt" },
+  "verify": { group: "session", value: "CMD", help: "A command that must pass before the task is done" },
+  "unattended": { group: "session", help: "Never ask a question or wait for an approval" },
+  "always": { group: "decision", help: "Decide the same way when this call comes again" },
+  "reason": { group: "rejection", value: "TEXT", help: "Tell the model why" },
+  "json": { group: "json", help: "Print JSON, one value a line" },
+  "version": { group: "general", short: "V", help: "Print the version" },
+  "help": { group: "general", short: "h", help: "Print this help" },
+} satisfies Record<string, Flag>;
+
+export type FlagName = keyof typeof flags;
+export const FLAGS: Record<string, Flag> = flags;
+
+const SETTINGS = ["server", "settings"];
+const STORED = ["place", "json"];
+const WORK = [...STORED, ...SETTINGS, "session"];
+
+export const COMMANDS: Record<string, Command> = {
+  run: {
+    operands: "[TASK]",
+    help: "Start a session",
+    groups: [...WORK, "text"],
+    load: () => import("./commands/run.ts"),
+  },
+  resume: {
+    operands: "[S] [TEXT]",
+    help: "Continue a session, with its conversation and settings",
+    groups: [...WORK, "text"],
+    load: () => import("./commands/resume.ts"),
+  },
+  sessions: { operands: "", help: "List the sessions", groups: STORED, load: () => import("./commands/sessions.ts") },
+  status: {
+    operands: "[S]",
+    help: "Show a session's state, usage and next command",
+    groups: STORED,
+    load: () => import("./commands/status.ts"),
+  },
+  show: { operands: "[S]", help: "Show a session's turns", groups: STORED, load: () => import("./commands/show.ts") },
+  answer: {
+    operands: "S TEXT",
+    help: "Record the answer to the pending question",
+    groups: ["place"],
+    load: () => import("./commands/answer.ts"),
+  },
+  approve: {
+    operands: "[S]",
+    help: "Allow the pending call and continue",
+    groups: [...WORK, "decision"],
+    load: () => import("./commands/approve.ts"),
+  },
+  reject: {
+    operands: "[S]",
+    help: "Refuse the pending call and continue",
+    groups: [...WORK, "decision", "rejection"],
+    load: () => import("./commands/reject.ts"),
+  },
+  rm: { operands: "S", help: "Delete a session", groups: ["place"], load: () => import("./commands/rm.ts") },
+  setup: {
+    operands: "",
+    help: "Find a local server or take a provider, and save it",
+    groups: ["server"],
+    load: () => import("./commands/setup.ts"),
+  },
+  models: {
+    operands: "",
+    help: "List the server's models",
+    groups: [...SETTINGS, "json"],
+    load: () => import("./commands/models.ts"),
+  },
+  config: {
+    operands: "",
+    help: "Show each setting and the layer that it comes from",
+    groups: [...SETTINGS, ...STORED],
+    load: () => import("./commands/config.ts"),
+  },
+  tools: {
+    operands: "",
+    help: "List the active tools, with their grants and token cost",
+    groups: WORK,
+    load: () => import("./commands/tools.ts"),
+  },
+  demo: {
+    operands: "",
+    help: "Fix a bug in a throwaway repository",
+    groups: [...SETTINGS, "json"],
+    load: () => import("./commands/demo.ts"),
+  },
+  completions: {
+    operands: "SHELL",
+    choices: ["bash", "zsh", "fish"],
+    help: "Print the completion script for bash, zsh or fish",
+    groups: [],
+    load: () => import("./commands/completions.ts"),
+  },
+};
+
+export function flagsOf(command: Command): [string, Flag][] {
+  return Object.entries(FLAGS).filter(([, { group }]) => group === "general" || command.groups.includes(group));
+}
