@@ -1,0 +1,24 @@
+import type { Program } from "./policy.ts";
+
+/**
+ * The keeper is the sandbox's pid 1, or its subreaper, so every orphan becomes its child, even after `setsid`. When
+ * its program ends, or on SIGTERM, it kills its children until none is left; running `sleep` reaps them. It closes
+ * its own streams at once, or a command could reach the program's pipes through `/proc`.
+ */
+const KEEPER = `exec 3<&0
+"$@" <&3 3<&- &
+program=$!
+exec 3<&- </dev/null >/dev/null 2>&1
+trap : TERM HUP
+wait $program
+status=$?
+[ $status -gt 128 ] && kill -KILL $program
+while children=; read -r children </proc/$$/task/$$/children; [ -n "$children" ]; do
+  kill -KILL $children
+  /bin/sleep 0.01
+done
+exit $status`;
+
+export function kept({ argv, env }: Program): Program {
+  return { argv: ["/bin/sh", "-c", KEEPER, "yuj-keeper", ...argv], env };
+}

@@ -1,0 +1,36 @@
+import type { Program } from "../policy.ts";
+import { type LandlockRules, restrictFiles } from "./landlock.ts";
+import { addressOf, cString, openLibc, PR, SYS } from "./libc.ts";
+import { restrictSockets } from "./seccomp.ts";
+
+export interface Restrictions {
+  files?: LandlockRules;
+  /** The address families that `socket` accepts. */
+  sockets?: number[];
+}
+
+const SIGTERM = 15, CLOSE_RANGE_CLOEXEC = 4, CAPABILITY_VERSION_3 = 0x20080522;
+
+/** The launcher's role: it restricts itself, then becomes the program, as a subreaper that dies with its parent. */
+export function main([order, ...argv]: string[]): void {
+  const { files, sockets, env }: Restrictions & Pick<Program, "env"> = JSON.parse(order);
+  const libc = openLibc();
+  try {
+    libc.must("becoming a subreaper", SYS.prctl, PR.SET_CHILD_SUBREAPER, 1);
+    if (files || sockets) libc.must("giving up new privileges", SYS.prctl, PR.SET_NO_NEW_PRIVS, 1);
+    if (files) restrictFiles(libc, files);
+    if (sockets) {
+      restrictSockets(libc, sockets);
+      libc.must("dropping capabilities", SYS.capset, Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6));
+    }
+    // A descriptor that yuj's own parent left open would lead out of any sandbox.
+    libc.syscall(SYS.close_range, 3, 0xffffffff, CLOSE_RANGE_CLOEXEC);
+    libc.must("following the parent", SYS.prctl, PR.SET_PDEATHSIG, SIGTERM);
+    const strings = [argv, Object.entries(env).map((pair) => pair.join("="))].map((list) => list.map(cString));
+    const [args, variables] = strings.map((list) => BigUint64Array.of(...list.map(addressOf), 0n));
+    libc.must(`starting ${argv[0]}`, SYS.execve, strings[0][0], args, variables);
+  } catch (error) {
+    console.error((error as Error).message);
+    Deno.exit(1);
+  }
+}

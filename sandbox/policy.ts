@@ -1,0 +1,21 @@
+/**
+ * What a confined process may touch. Whatever is not named is out of reach. Paths are absolute and exist; where two
+ * overlap, the deeper one wins.
+ */
+export interface Policy {
+  readable: string[];
+  writable: string[];
+  /** Unreadable, even inside a readable or writable folder. */
+  hidden: string[];
+  /** The operator's home. Only the paths named above show through it. */
+  home: string;
+  /** A private folder with `tmp` and `home` in it, shared by the hosts of one session. */
+  scratch: string;
+  network: "off" | "on";
+}
+
+/** A program to start, with its whole environment. */
+export interface Program {
+  argv: string[];
+  env: Record<string, string>;
+}
