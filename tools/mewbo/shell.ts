@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { isInside } from "../../sandbox/paths.ts";
+import { Process, shell } from "../commands/process.ts";
+import { stopped } from "../commands/stopped.ts";
+import { startOnTerminal } from "../commands/terminal.ts";
+import type { WorkerContext } from "../context.ts";
+import { fileError, locate } from "../files/paths.ts";
+import { ToolError, type ToolOutput } from "../result.ts";
+import { seconds } from "../settings.ts";
+import { defineTool } from "../tool.ts";
+import { jsonResultWith } from "./json_result.ts";
+import { anchored, root } from "./root.ts";
+import { shellTable, statusOf } from "./shell_table.ts";
+
+/** What a terminal takes for the end of the input. */
+const CONTROL_D = "\x04";
+
+async function startingFolder(root: string, cwd: string, context: WorkerContext): Promise<string> {
+  const base = await locate(root, "read", context);
+  const { real } = await locate(anchored(root, cwd), "read", context);
+  if (!isInside(real, base.real)) {
+    throw new ToolError("path_outside_cwd", `cwd ${cwd} is outside root`, { details: { roots: [base.real] } });
+  }
+  try {
+    if (Deno.statSync(real).isDirectory) return real;
+    throw new ToolError("not_a_directory", `cwd ${cwd} is not a directory.`);
+  } catch (error) {
+    throw fileError(error, cwd);
+  }
+}
+
+export const shellTool = defineTool({
+  name: "aider_shell_tool",
+  description: "Run a bash command. Each call is a fresh shell with no input. " +
+    "For a server or an interactive program, run it in the background and use shell_session_tool.",
+  input: z.strictObject({
+    command: z.string(),
+    cwd: z.string().default("."),
+    root,
+    timeout: seconds.default(115).describe("Seconds; foreground only"),
+    run_in_background: z.boolean().default(false),
+    tty: z.boolean().default(false).describe("Give it a terminal"),
+  }),
+  grant: "run",
+  effect: "execute",
+  subject: ({ command }) => command,
+  command: ({ command }) => command,
+  deadline: ({ timeout, run_in_background }) => run_in_background ? 120 : timeout,
+  rawOutput: true,
+  render: jsonResultWith((stdout) => ({ stdout, stderr: "" })),
+  async run({ command, timeout, run_in_background, tty, ...place }, context): Promise<ToolOutput> {
+    const cwd = await startingFolder(place.root, place.cwd, context);
+    const facts = { kind: "shell", command, cwd };
+    const start = (): Process | Promise<Process> =>
+      tty
+        ? startOnTerminal(command, context, cwd)
+        : new Process({ ...shell(command, context), cwd, input: run_in_background });
+    if (run_in_background) {
+      const started = await context.shared(shellTable).add({ command, cwd, tty }, start);
+      return { text: "", data: { ...facts, shell_id: started.id, status: statusOf(started) } };
+    }
+
+    const began = performance.now();
+    const process = await start();
+    if (tty) process.write(CONTROL_D);
+    const code = await process.complete(context.signal);
+    const excerpt = process.output.take();
+    const data = { ...facts, exit_code: code ?? 1, duration_ms: Math.round(performance.now() - began) };
+    if (code !== null) return { ...excerpt, data, status: code === 0 ? "ok" : "error" };
+    const notice =
+      `The command timed out after ${timeout}s and was killed. Raise timeout, or run it in the background.`;
+    if (context.signal.reason !== "timeout") return stopped(context.signal, notice, excerpt);
+    return { ...excerpt, data, status: "timed_out", notes: [notice] };
+  },
+});
