@@ -1,12 +1,13 @@
+import { HOW_TO_GET_A_MODEL } from "../model/no_model.ts";
 import type { Session, SessionOptions } from "../session/api.ts";
 import type { Outcome, SessionEvent } from "../session/events.ts";
 import { approvalLines } from "./approval.ts";
 import { EXIT } from "./exit_codes.ts";
 import type { Invocation } from "./invocation.ts";
 import { nextStep } from "./next_step.ts";
-import { choosesModel, HOW_TO_GET_A_MODEL } from "./no_model.ts";
 import { plainView } from "./plain_view.ts";
 import { trapSignals } from "./signals.ts";
+import type { Conversation } from "./terminal/conversation.ts";
 import { outcomeLines } from "./transcript.ts";
 
 export interface Work {
@@ -25,18 +26,28 @@ export function atTerminal({ flags, out, err }: Invocation): boolean {
 /** Opens a session, works until it ends or pauses, closes it, and gives the exit code. */
 export async function drive(invocation: Invocation, work: Work): Promise<number> {
   using signals = trapSignals();
-  const conversation = atTerminal(invocation)
-    ? new (await import("./terminal/conversation.ts")).Conversation(invocation)
-    : undefined;
-  await using session = await work.open({ approve: conversation?.approve });
-  const outcome = conversation
-    ? await conversation.hold(session, work.text, signals.signal)
-    : await runOnce(invocation, session, work.text, signals.signal);
-  if (!work.throwaway) await sayWhatIsNext(invocation, session, conversation !== undefined);
+  const { signal } = signals;
+  const terminal = atTerminal(invocation) ? await import("./terminal/conversation.ts") : undefined;
+  let conversation: Conversation | undefined;
+  await using session = await work.open({ approve: terminal && ((...call) => conversation?.approve(...call)) });
+  let outcome: Outcome | undefined;
+  if (terminal) {
+    using held = conversation = new terminal.Conversation(session, invocation.err);
+    outcome = await held.hold(work.text, {
+      signal,
+      once: Boolean(work.throwaway || invocation.flags.on("unattended")),
+    });
+  } else outcome = await runOnce(invocation, session, work.text, signal);
+  if (!work.throwaway) await sayWhatIsNext(invocation, session, terminal !== undefined);
   return EXIT[outcome?.reason ?? "completed"];
 }
 
-async function runOnce(invocation: Invocation, session: Session, text: string | undefined, signal: AbortSignal): Promise<Outcome> {
+async function runOnce(
+  invocation: Invocation,
+  session: Session,
+  text: string | undefined,
+  signal: AbortSignal,
+): Promise<Outcome> {
   const { flags, out, err } = invocation;
   const printJson = (event: SessionEvent): void => {
     if ("seq" in event) out.json(event);
@@ -57,9 +68,6 @@ async function sayWhatIsNext({ env, err }: Invocation, session: Session, talked:
     (await import("../session/store.ts")).removeSession(session.id, { env });
     return;
   }
-  if (summary.status === "error" && summary.turns === 0) {
-    const configured = session.history().findLast((event) => event.type === "configured");
-    if (!choosesModel(configured?.settings ?? {})) return err.print(`\n${HOW_TO_GET_A_MODEL}`);
-  }
+  if (summary.outcome?.message.endsWith(HOW_TO_GET_A_MODEL)) return;
   if (talked || summary.status !== "completed") err.print(nextStep(summary));
 }

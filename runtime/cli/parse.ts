@@ -47,7 +47,9 @@ function commandNamed(word: string): string | undefined {
   if (Object.hasOwn(COMMANDS, word) || word === "help") return word;
   const meant = /^[\w-]+$/.test(word) && suggest(word, Object.keys(COMMANDS));
   if (!meant) return undefined;
-  throw new UsageError(`There is no command "${word}". Did you mean "yuj ${meant}"? For a task, use "yuj run ${word}".`);
+  throw new UsageError(
+    `There is no command "${word}". Did you mean "yuj ${meant}"? For a task, use "yuj run ${word}".`,
+  );
 }
 
 function readFlag(given: Given, command: string): [string, string] {
@@ -84,6 +86,8 @@ function checkOperands(name: string, operands: string[]): void {
     throw new UsageError(`"yuj ${name}" lacks an argument. ${usage}`);
   }
   if (operands.length > expected.length && !/TASK|TEXT|CMD/.test(shape)) {
-    throw new UsageError(`"yuj ${name}" did not expect "${operands[expected.length]}". ${usage}\nPut a task in quotes.`);
+    throw new UsageError(
+      `"yuj ${name}" did not expect "${operands[expected.length]}". ${usage}\nPut a task in quotes.`,
+    );
   }
 }

@@ -4,16 +4,13 @@ import { UsageError } from "../errors.ts";
 import { discover, type Discovery, isHosted, loadInOllama } from "./discover.ts";
 import { type Endpoint, openEndpoint, shown } from "./endpoint.ts";
 import { ModelError } from "./error.ts";
+import { HOW_TO_GET_A_MODEL } from "./no_model.ts";
 import type { Model } from "./types.ts";
 import type { WireOptions } from "./wire.ts";
 
 const DEFAULT_BASE = "http://localhost:8080/v1";
 
-export const NO_MODEL = `No model is configured, and no model server answers at ${DEFAULT_BASE}. To get one:
-  llama.cpp   llama-server --jinja -c 32768 -m MODEL.gguf
-  Ollama      OLLAMA_CONTEXT_LENGTH=32768 ollama serve, then: yuj setup
-  Hosted      yuj --provider anthropic|openai|openrouter --model NAME, with the key in PROVIDER_API_KEY
-"yuj setup" finds a running server and saves it. "yuj demo" needs no model.`;
+export const NO_MODEL = `No model server answers at ${DEFAULT_BASE}.\n${HOW_TO_GET_A_MODEL}`;
 
 const WIRES: Record<Settings["server"]["provider"], () => Promise<(options: WireOptions) => Model>> = {
   "openai-compatible": async () => (await import("./chat_wire.ts")).chatModel,

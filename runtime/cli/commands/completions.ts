@@ -77,7 +77,10 @@ function fish(): string {
     const flags = flagsOf(command).flatMap(([flag, { short, value, choices, negatable, help }]) => {
       const offer = choices?.join(" ") ?? (value === "DIR" ? "(__fish_complete_directories)" : "");
       const takes = value === "FILE" ? " -rF" : value ? ` -xa ${quoted(offer)}` : "";
-      return [`-l ${flag}${short ? ` -s ${short}` : ""}${takes} -d ${quoted(help)}`, ...negatable ? [`-l no-${flag}`] : []];
+      return [
+        `-l ${flag}${short ? ` -s ${short}` : ""}${takes} -d ${quoted(help)}`,
+        ...negatable ? [`-l no-${flag}`] : [],
+      ];
     });
     return [
       `-n '${bare}' -a ${name} -d ${quoted(command.help)}`,

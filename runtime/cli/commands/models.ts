@@ -1,9 +1,10 @@
 import { loadSettings } from "../../config/load.ts";
 import { messageOf, YujError } from "../../errors.ts";
 import { listModels } from "../../model/list_models.ts";
+import { HOW_TO_GET_A_MODEL } from "../../model/no_model.ts";
 import { columns, tokens } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
-import { choosesModel, HOW_TO_GET_A_MODEL } from "../no_model.ts";
+import { choosesModel } from "../no_model.ts";
 import { optionsOf } from "../options.ts";
 import { oneLine } from "../printable.ts";
 
