@@ -1,0 +1,68 @@
+/** One line of a todo list. */
+export interface Todo {
+  /** What is to be done. */
+  label: string;
+  /** How far it is. */
+  status: "pending" | "in_progress" | "completed" | "cancelled" | "blocked";
+}
+
+/** The model replaced its todo list. */
+export interface TodosEvent {
+  /** The event's type. */
+  type: "todos";
+  /** The whole list. */
+  items: Todo[];
+  /** Who wrote it. */
+  source: "agent";
+  /** The session whose list it is. */
+  agent_id: string;
+}
+
+/** The model marked the turn in progress as the place to return to. */
+export interface CheckpointEvent {
+  /** The event's type. */
+  type: "checkpoint";
+  /** What it is about to find out. */
+  goal: string;
+}
+
+/** The model asked to return to its checkpoint, which happens once the turn's calls have their results. */
+export interface RewindRequestEvent {
+  /** The event's type. */
+  type: "rewind_request";
+  /** What it found out. */
+  report: string;
+}
+
+/** The session may only look and plan from here on. */
+export interface PlanModeEnterEvent {
+  /** The event's type. */
+  type: "plan_mode_enter";
+}
+
+/** The session may act from here on. */
+export interface PlanModeExitEvent {
+  /** The event's type. */
+  type: "plan_mode_exit";
+  /** The model with its plan, or the operator by turning plan mode off. */
+  by: "agent" | "operator";
+  /** The plan, if there is one. */
+  plan?: string;
+}
+
+/** Hidden tools are offered from the next request on. */
+export interface ToolsLoadedEvent {
+  /** The event's type. */
+  type: "tools_loaded";
+  /** The tools. */
+  names: string[];
+}
+
+/** The events of the planning tools. */
+export type PlanningEvent =
+  | TodosEvent
+  | CheckpointEvent
+  | RewindRequestEvent
+  | PlanModeEnterEvent
+  | PlanModeExitEvent
+  | ToolsLoadedEvent;
