@@ -45,8 +45,9 @@ const LONGEST_REPLY = [
   /range of max_tokens is \[1, (\d+)\]/,
 ];
 const RATE_LIMIT = /rate.?limit|too many (tokens|requests)|tokens per min/i;
-const NO_CREDIT = /insufficient_quota/;
-const REFUSED = /invalid_request|invalid_prompt|authentication_error|permission_error|not_found_error|_policy/;
+const NO_CREDIT = /insufficient_quota|billing_error/;
+const REFUSED =
+  /invalid_(request|prompt|image|base64)|(authentication|permission|not_found)_error|_policy|data_residency|image_\w*too_/;
 
 /** What a server sent in place of a reply. */
 export interface Failure {
@@ -70,7 +71,7 @@ export function classify({ address, body, status, headers }: Failure): ModelErro
   };
   const effective = status && status !== 200 ? status : code;
 
-  if (NO_CREDIT.test(text)) return fail("fatal", "Add credit to the account.");
+  if (effective === 402 || NO_CREDIT.test(text)) return fail("fatal", "Add credit to the account.");
   if (effective ? effective === 429 : RATE_LIMIT.test(text)) {
     return fail("transient", "", { retryAfterMs: retryAfter(headers) });
   }

@@ -4,6 +4,7 @@ import type {
   ImageBlockParam,
   Message as WholeReply,
   RawMessageStreamEvent,
+  StopReason,
   Tool,
 } from "@anthropic-ai/sdk/resources/messages";
 import { assemble, bytes, COMMA, type Fields, isFields, onceEach } from "./body.ts";
@@ -99,7 +100,8 @@ function reader({ origin, onDelta, failure }: Reading): Reader<RawMessageStreamE
   const blocks = new Map<number, ContentBlock>();
   const inputs = new Map<number, string>();
   const counts: Record<string, number> = {};
-  let reason: string | null = null;
+  let reason: StopReason | null = null;
+  let explanation: string | null | undefined;
   const count = (usage?: object): void => {
     for (const [key, value] of Object.entries(usage ?? {})) if (tokenCount(value)) counts[key] = tokenCount(value);
   };
@@ -109,6 +111,7 @@ function reader({ origin, onDelta, failure }: Reading): Reader<RawMessageStreamE
         case "message":
           event.content.forEach((block, index) => blocks.set(index, block));
           reason = event.stop_reason;
+          explanation = event.stop_details?.explanation;
           count(event.usage);
           return true;
         case "message_start":
@@ -134,6 +137,7 @@ function reader({ origin, onDelta, failure }: Reading): Reader<RawMessageStreamE
         }
         case "message_delta":
           reason = event.delta.stop_reason ?? reason;
+          explanation ??= event.delta.stop_details?.explanation;
           count(event.usage);
           return false;
         default:
@@ -142,8 +146,13 @@ function reader({ origin, onDelta, failure }: Reading): Reader<RawMessageStreamE
     },
     finish() {
       if (!reason) return undefined;
-      if (reason === "model_context_window_exceeded") throw failure({ message: reason });
-      if (reason === "refusal") throw failure({ code: 400, message: "the model declined. Reword the task" });
+      if (reason === "model_context_window_exceeded" || reason === "schema_enforcement_failed") {
+        throw failure({ message: reason });
+      }
+      if (reason === "refusal") {
+        const message = `the model declined${explanation ? ` (${explanation})` : ""}. Reword the task`;
+        throw failure({ code: 400, message });
+      }
       const layout: Layout = [];
       const calls: ToolCall[] = [];
       let [text, thought] = ["", ""];
@@ -167,7 +176,7 @@ function reader({ origin, onDelta, failure }: Reading): Reader<RawMessageStreamE
         text,
         calls,
         reasoning: layout.some((part) => "reasoning" in part) ? { origin, text: thought, payload: layout } : undefined,
-        cut: reason === "max_tokens",
+        cut: reason === "max_tokens" || reason === "pause_turn",
         usage: input > 0 ? { input, cached, output: counts.output_tokens ?? 0 } : undefined,
       };
     },

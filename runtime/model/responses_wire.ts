@@ -103,8 +103,10 @@ function reader({ origin, onDelta, failure }: Reading): Reader<ResponseStreamEve
       const layout: Layout = [];
       const calls: ToolCall[] = [];
       const [texts, thoughts]: string[][] = [[], []];
-      // Some gateways leave the final list empty, and an item that was cut short is only there.
-      for (const item of output?.length >= finished.length ? output : finished) {
+      // The streamed items hold the reasoning that must go back. An item that was cut short is only in the final list.
+      const streamed = (item: ResponseOutputItem): ResponseOutputItem =>
+        item.type === "reasoning" && finished.find(({ id }) => id === item.id) || item;
+      for (const item of output?.length >= finished.length ? output.map(streamed) : finished) {
         if (item.type === "reasoning") {
           const { status: _status, ...kept } = item;
           thoughts.push(...[...item.summary ?? [], ...item.content ?? []].map(({ text }) => text));
@@ -118,11 +120,11 @@ function reader({ origin, onDelta, failure }: Reading): Reader<ResponseStreamEve
           layout.push({ place: "call", fields: { id: item.id } });
         }
       }
-      const reasoned = layout.some((part) => "reasoning" in part);
+      const payload = layout.some((part) => "reasoning" in part) ? layout : phasesOf(layout);
       return {
         text: texts.join("\n\n"),
         calls,
-        reasoning: reasoned ? { origin, text: thoughts.join("\n\n"), payload: layout } : undefined,
+        reasoning: payload.length > 0 ? { origin, text: thoughts.join("\n\n"), payload } : undefined,
         cut: Boolean(incomplete) || response.status === "incomplete",
         usage: usage
           ? {
@@ -134,4 +136,11 @@ function reader({ origin, onDelta, failure }: Reading): Reader<ResponseStreamEve
       };
     },
   };
+}
+
+/** A message's phase must go back in any case. Its id may not, since that would point at reasoning left out. */
+function phasesOf(layout: Layout): Layout {
+  return layout.flatMap((part) =>
+    "place" in part && part.fields?.phase ? [{ place: part.place, fields: { phase: part.fields.phase } }] : []
+  );
 }

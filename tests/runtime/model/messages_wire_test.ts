@@ -92,3 +92,15 @@ Deno.test("no blank text block is sent", async () => {
   const texts = (await talk.sent()).messages.flatMap(({ content }) => content.flatMap(({ text }) => text ?? []));
   assert.deepEqual(texts, ["task", "(no reply)", "(empty)"]);
 });
+
+Deno.test("a reply that the service disowns runs no call, and a paused one is not taken as finished", async () => {
+  await using talk = await conversation(ANTHROPIC);
+  const stopped = (delta) =>
+    sse({ type: "content_block_start", index: 0, content_block: BLOCKS[2] }, { type: "message_delta", delta });
+  assert.deepEqual((await talk.ask([stopped({ stop_reason: "schema_enforcement_failed" })], { retries: 1 })).calls, []);
+  const declined = stopped({ stop_reason: "refusal", stop_details: { explanation: "Off limits" } });
+  await assert.rejects(talk.ask([declined], { retries: 1 }), { kind: "fatal", message: /Off limits/ });
+  const unpaid = sse({ type: "error", error: { type: "billing_error", message: "No." } });
+  await assert.rejects(talk.ask([unpaid], { retries: 1 }), { kind: "fatal", message: /Add credit/ });
+  assert.equal((await talk.ask([stopped({ stop_reason: "pause_turn" })])).cut, true);
+});

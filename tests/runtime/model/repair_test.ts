@@ -110,3 +110,42 @@ Deno.test("whatever a model sends, every call is fit for every wire", () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+const SCRAPS = ["<tool_call>", "</tool_call>", "<function=read>", "</function>", "<parameter=path>", "<think>", READ];
+const awkward = fc.array(
+  fc.oneof(fc.constantFrom(...SCRAPS, "[TOOL_CALLS]", "```", "\n", "}", '"', "\\"), fc.string({ unit: "grapheme" })),
+  { maxLength: 8 },
+).map((parts) => parts.join(""));
+const writes = fc.tuple(
+  fc.constantFrom(hermes, qwen, (name, input) => `[TOOL_CALLS]${name}[ARGS]${JSON.stringify(input)}`),
+  fc.record({ path: awkward, content: awkward }, { noNullPrototype: true }),
+).map(([form, input]) => ({ text: form("write", input), call: ["write", input] }));
+const SEEDED = { seed: 7, numRuns: 400 };
+
+Deno.test("calls in any text form come back exactly, whatever their values hold", () => {
+  fc.assert(
+    fc.property(fc.array(writes, { minLength: 1, maxLength: 3 }), (all) => {
+      const reply = repair({ text: ["First:", ...all.map(({ text }) => text)].join("\n") });
+      assert.deepEqual([reply.text, inputs(reply)], ["First:", all.map(({ call }) => call)]);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a text call that is cut anywhere runs whole or not at all", () => {
+  fc.assert(
+    fc.property(writes, fc.nat(), ({ text, call }, at) => {
+      for (const found of inputs(repair({ text: text.slice(0, at % text.length), cut: true }))) {
+        if (found[1] !== "fault") assert.deepEqual(found, call);
+      }
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("no text call inside a fence runs", () => {
+  fc.assert(
+    fc.property(writes, ({ text }) => assert.deepEqual(repair({ text: `~~~~~~\n${text}\n~~~~~~` }).calls, [])),
+    SEEDED,
+  );
+});

@@ -42,3 +42,28 @@ Deno.test("reasoning that is only an id does not go back", async () => {
     "function_call_output",
   ]);
 });
+
+Deno.test("the reasoning that goes back is the streamed item's, not the final list's", async () => {
+  await using talk = await conversation(RESPONSES);
+  await talk.turn(sse({ type: "response.output_item.done", item: REASONING }, {
+    type: "response.completed",
+    response: { output: [{ ...REASONING, encrypted_content: null }, CALL] },
+  }));
+  assert.deepEqual((await talk.sent()).input.slice(1, 3), [REASONING, CALL]);
+});
+
+Deno.test("a message's phase goes back even when the reply had no reasoning", async () => {
+  await using talk = await conversation(RESPONSES);
+  const content = [{ type: "output_text", text: "Looking." }];
+  await talk.turn(stream({ type: "message", id: "msg_1", phase: "commentary", content }, CALL));
+  const [, message, call] = (await talk.sent()).input;
+  assert.deepEqual([message.phase, message.id, call.id], ["commentary", undefined, undefined]);
+});
+
+Deno.test("a failed response is retried only when another attempt could pass", async () => {
+  await using talk = await conversation(RESPONSES);
+  for (const [code, passes] of [["server_error", true], ["invalid_image", false], ["data_residency_mismatch", false]]) {
+    const failed = sse({ type: "response.failed", response: { error: { code, message: "No." } } });
+    assert.equal(await talk.ask([failed], { retries: 1 }).then(() => true, () => false), passes, code);
+  }
+});
