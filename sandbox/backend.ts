@@ -1,6 +1,6 @@
 import type { Policy, Program } from "./policy.ts";
 
-export type BackendName = "bwrap" | "landlock" | "none";
+export type BackendName = "bwrap" | "landlock" | "seatbelt" | "docker" | "podman" | "none";
 
 /** What a backend promises under one policy. */
 export interface Confinement {
@@ -13,13 +13,27 @@ export interface Confinement {
   env: Record<string, string>;
 }
 
+/** What a backend knows besides the policy. */
+export interface Machine {
+  /** The operator's `PATH`, where a backend finds its program. */
+  searchPath: string;
+  /** The operator's environment, which a container engine's client needs. It never gets inside. */
+  env?: Record<string, string>;
+  /** The container image, which must be local. */
+  image?: string;
+  /** The folder of the proxy's socket, when the policy allows domains. */
+  proxy?: string;
+}
+
+export type Confined = Confinement & { program: Program };
+
 /** Policy in, confined process out. */
 export interface Backend {
   /**
    * The program that runs `program` confined. Everything that it starts ends when it does, and it ends on SIGTERM.
-   * Throws a `SandboxError` if this machine lacks what the backend needs.
+   * Its environment is laid over the confinement's. Throws a `SandboxError` if this machine lacks what is needed.
    */
-  confine(program: Program, policy: Policy, searchPath: string): Confinement & { program: Program };
+  confine(program: Program, policy: Policy, machine: Machine): Confined | Promise<Confined>;
   /** The cause and the remedy, from what a failed start printed. */
   explain?(stderr: string): string | undefined;
 }

@@ -34,11 +34,12 @@ export class HostConnection {
   readonly #child: Deno.ChildProcess;
   readonly #input: WritableStreamDefaultWriter<Uint8Array>;
   readonly #calls = new Map<number, (reply: Reply | HostError) => void>();
-  readonly #ended: Promise<void>;
   #lastId = 0;
   #alive = true;
   /** Rejects with what the process printed, if it ends before the host is up. */
   readonly ready: Promise<void>;
+  /** Resolves when the process has ended. */
+  readonly ended: Promise<void>;
 
   constructor({ argv: [command, ...args], env }: Program) {
     const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
@@ -50,7 +51,7 @@ export class HostConnection {
     const started = Promise.withResolvers<void>();
     const timer = setTimeout(() => this.kill(), START_LIMIT_MS);
     this.ready = started.promise.finally(() => clearTimeout(timer));
-    this.#ended = Promise.all([this.#readErrors(), this.#readReplies(started.resolve), this.#child.status])
+    this.ended = Promise.all([this.#readErrors(), this.#readReplies(started.resolve), this.#child.status])
       .then(([stderr, , { code }]) => started.reject(new HostError("died", stderr.trim() || `exit status ${code}`)));
   }
 
@@ -106,7 +107,7 @@ export class HostConnection {
   async close(): Promise<void> {
     this.#die("the session closed");
     const timer = setTimeout(() => this.kill(), 1000);
-    await this.#ended;
+    await this.ended;
     clearTimeout(timer);
   }
 

@@ -5,7 +5,9 @@ import type { Program } from "./policy.ts";
  * its program ends, or on SIGTERM, it kills its children until none is left; running `sleep` reaps them. It closes
  * its own streams at once, or a command could reach the program's pipes through `/proc`.
  */
-const KEEPER = `exec 3<&0
+const KEEPER = `cd "$1" || exit 126
+shift
+exec 3<&0
 "$@" <&3 3<&- &
 program=$!
 exec 3<&- </dev/null >/dev/null 2>&1
@@ -19,6 +21,7 @@ while children=; read -r children </proc/$$/task/$$/children; [ -n "$children" ]
 done
 exit $status`;
 
-export function kept({ argv, env }: Program): Program {
-  return { argv: ["/bin/sh", "-c", KEEPER, "yuj-keeper", ...argv], env };
+/** Runs a program under a keeper, with its environment laid over `base`. */
+export function kept({ argv, env, cwd = "/" }: Program, base: Record<string, string>): Program {
+  return { argv: ["/bin/sh", "-c", KEEPER, "yuj-keeper", cwd, ...argv], env: { ...base, ...env } };
 }

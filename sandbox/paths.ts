@@ -24,3 +24,10 @@ export function findProgram(name: string, searchPath: string): string | undefine
       }
     });
 }
+
+/** Like `findProgram`, but never in a folder that confined code can write to. */
+export function findTrusted(name: string, searchPath: string, writable: string[]): string | undefined {
+  const isTrusted = (folder: string): boolean =>
+    !writable.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? folder, root));
+  return findProgram(name, searchPath.split(":").filter(isTrusted).join(":"));
+}

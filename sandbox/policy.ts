@@ -12,10 +12,14 @@ export interface Policy {
   /** A private folder with `tmp` and `home` in it, shared by the hosts of one session. */
   scratch: string;
   network: "off" | "on";
+  /** With the network off, the hosts that the proxy lets through: `name`, `*.name` or an address, each with `:port`. */
+  allowedDomains?: string[];
 }
 
 /** A program to start, with its whole environment. */
 export interface Program {
   argv: string[];
   env: Record<string, string>;
+  /** Where it starts; `/` when absent. */
+  cwd?: string;
 }

@@ -1,19 +1,26 @@
-import { type Backend, type BackendName, type Confinement, SandboxError } from "./backend.ts";
+import { type Backend, type BackendName, type Confinement, type Machine, SandboxError } from "./backend.ts";
 import { bwrap } from "./backends/bwrap.ts";
 import { landlock } from "./backends/landlock.ts";
 import { none } from "./backends/none.ts";
 import { HostConnection, HostError } from "./connection.ts";
 import { LAUNCHER } from "./linux/launch.ts";
-import type { Policy } from "./policy.ts";
+import type { Policy, Program } from "./policy.ts";
+import { needsProxy, RELAY } from "./proxy/route.ts";
 import { roleProgram, warmCache } from "./roles.ts";
 
-const BACKENDS: Record<BackendName, Backend> = { bwrap, landlock, none };
+const BACKENDS: Record<BackendName, () => Backend | Promise<Backend>> = {
+  bwrap: () => bwrap,
+  landlock: () => landlock,
+  seatbelt: async () => (await import("./backends/seatbelt.ts")).seatbelt,
+  docker: async () => (await import("./backends/container.ts")).container("docker"),
+  podman: async () => (await import("./backends/container.ts")).container("podman"),
+  none: () => none,
+};
+const AUTO: BackendName[] = Deno.build.os === "darwin" ? ["seatbelt"] : ["bwrap", "landlock"];
 const HOST = import.meta.resolve("./host/main.ts");
 
-export interface SandboxOptions {
+export interface SandboxOptions extends Omit<Machine, "proxy"> {
   backend: BackendName | "auto";
-  /** The operator's `PATH`, where a backend finds its program. */
-  searchPath: string;
   /** The URLs of the modules that will run inside. */
   modules: string[];
 }
@@ -25,33 +32,61 @@ export interface StartedHost {
   skipped: string[];
 }
 
+/** Dispose of it once the program has ended: that closes its proxy, if the policy allows domains. */
+export interface ConfinedProgram extends Disposable {
+  /** Start it with exactly this environment, and detached, so that it has no controlling terminal. */
+  program: Program;
+  confinement: Confinement;
+}
+
 /** Starts tool hosts. The first start is the probe: the backend that works then is kept for the later ones. */
 export class Sandbox {
-  #candidates: BackendName[];
+  #proven?: BackendName;
 
-  constructor(readonly options: SandboxOptions) {
-    this.#candidates = options.backend === "auto" ? ["bwrap", "landlock"] : [options.backend];
-  }
+  constructor(readonly options: SandboxOptions) {}
 
   async startHost(policy: Policy): Promise<StartedHost> {
-    await warmCache([HOST, LAUNCHER, ...this.options.modules]);
-    const skipped: string[] = [];
-    for (const name of this.#candidates) {
-      const backend = BACKENDS[name];
+    await warmCache([HOST, LAUNCHER, RELAY, ...this.options.modules]);
+    const chosen = this.#proven ?? this.options.backend, skipped: string[] = [];
+    for (const name of chosen === "auto" ? AUTO : [chosen]) {
       try {
-        const { program, ...confinement } = backend.confine(roleProgram(HOST), policy, this.options.searchPath);
-        const connection = new HostConnection(program);
+        const confined = await this.#confine(name, roleProgram(HOST), policy);
+        const connection = new HostConnection(confined.program);
+        connection.ended.finally(() => confined[Symbol.dispose]());
         await connection.ready;
-        this.#candidates = [name];
-        return { connection, confinement, skipped };
+        this.#proven = name;
+        return { connection, confinement: confined.confinement, skipped };
       } catch (error) {
-        if (error instanceof SandboxError) skipped.push(`${name}: ${error.message}`);
-        else if (!(error instanceof HostError)) throw error;
-        else {skipped.push(
-            `${name}: it said "${error.message.split("\n")[0]}". ${backend.explain?.(error.message) ?? ""}`,
-          );}
+        if (!(error instanceof SandboxError || error instanceof HostError)) throw error;
+        const remedy = (await BACKENDS[name]()).explain?.(error.message) ?? 'Run "yuj doctor" to see what works here.';
+        const said = `it said "${error.message.split("\n")[0]}". ${remedy}`;
+        skipped.push(`${name}: ${error instanceof SandboxError ? error.message : said}`);
       }
     }
     throw new SandboxError(["Cannot start the sandbox, so nothing runs.", ...skipped].join("\n"));
+  }
+
+  /**
+   * The program that runs `program` under the backend in force, which is probed first if no host has started yet.
+   * `argv[0]` is looked up inside, on the program's own `PATH`. SIGTERM ends it and all that it started.
+   */
+  async confine(program: Program, policy: Policy): Promise<ConfinedProgram> {
+    if (!this.#proven) await (await this.startHost(policy)).connection.close();
+    return await this.#confine(this.#proven!, program, policy);
+  }
+
+  async #confine(name: BackendName, inner: Program, policy: Policy): Promise<ConfinedProgram> {
+    const proxy = needsProxy(policy)
+      ? new (await import("./proxy/server.ts")).DomainProxy(policy.allowedDomains!)
+      : undefined;
+    const dispose = (): void => proxy?.[Symbol.dispose]();
+    try {
+      const machine = { ...this.options, proxy: proxy?.folder };
+      const { program, ...confinement } = await (await BACKENDS[name]()).confine(inner, policy, machine);
+      return { program, confinement, [Symbol.dispose]: dispose };
+    } catch (error) {
+      dispose();
+      throw error;
+    }
   }
 }

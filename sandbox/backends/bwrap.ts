@@ -1,57 +1,57 @@
-import { join } from "node:path";
 import { type Backend, SandboxError } from "../backend.ts";
-import { landlockAbi } from "../linux/landlock.ts";
+import { kept } from "../keeper.ts";
+import { ABI, landlockAbi } from "../linux/landlock.ts";
 import { launched } from "../linux/launch.ts";
 import { AF } from "../linux/seccomp.ts";
-import { findProgram, isInside, realPath } from "../paths.ts";
-import type { Policy } from "../policy.ts";
+import { type Mount, mountsOf } from "../mounts.ts";
+import { findTrusted } from "../paths.ts";
+import { routeTo } from "../proxy/route.ts";
 
 const ISOLATION = ["--unshare-all", "--new-session", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"];
 
-/** Mounts go from shallow to deep, so that the deeper path wins. At one depth, the later kind does. */
-function mounts(policy: Policy, denoDir: string | undefined): string[] {
-  const shown = [...policy.readable, ...policy.writable];
-  const hidden = policy.hidden.filter((path) => shown.some((folder) => isInside(path, folder)));
-  const isFolder = (path: string): boolean => Deno.statSync(path).isDirectory;
-  // Deno would run what a command left in its cache folder, so the empty parts of that are sealed too.
-  const sealed = [...hidden.filter(isFolder), ...denoDir ? [denoDir] : []];
-  const steps: [path: string, ...flags: string[]][] = [
-    ["/proc", "--proc"],
-    ["/dev", "--dev"],
-    ["/tmp", "--bind", join(policy.scratch, "tmp")],
-    ...[policy.home].filter((home) => home !== "/").map((home): [string, string] => [home, "--tmpfs"]),
-    ...policy.writable.map((path): [string, ...string[]] => [path, "--bind", path]),
-    ...policy.readable.map((path): [string, ...string[]] => [path, "--ro-bind", path]),
-    ...sealed.map((path): [string, string] => [path, "--tmpfs"]),
-    ...hidden.filter((path) => !isFolder(path)).map((path): [string, ...string[]] => [path, "--ro-bind", "/dev/null"]),
-  ];
-  const depth = ([path]: string[]): number => path.split("/").length;
+function mountFlags(mounts: Mount[]): string[] {
+  const flags = (mount: Mount): string[] =>
+    "source" in mount
+      ? [mount.kind === "write" ? "--bind" : "--ro-bind", mount.source, mount.path]
+      : ["--tmpfs", mount.path];
+  const isRoot = ({ path }: Mount): boolean => path === "/";
+  const sealed = mounts.filter(({ kind }) => kind === "sealed").map(({ path }) => path);
   return [
-    ...steps.toSorted((a, b) => depth(a) - depth(b)).flatMap(([path, ...flags]) => [...flags, path]),
-    ...sealed.flatMap((path) => ["--remount-ro", path]),
+    ...mounts.filter(isRoot).flatMap(flags),
+    ...["--proc", "/proc", "--dev", "/dev"],
+    ...mounts.filter((mount) => !isRoot(mount) && !/^\/(dev|proc)(\/(pt|shm).*)?$/.test(mount.path)).flatMap(flags),
+    ...[...sealed, ...mounts.some(isRoot) ? [] : ["/"]].flatMap((path) => ["--remount-ro", path]),
   ];
 }
 
 /** Private namespaces and mounts, with Landlock and seccomp inside them. */
 export const bwrap: Backend = {
-  confine(program, policy, searchPath) {
-    const trusted = searchPath.split(":")
-      .filter((folder) => !policy.writable.some((root) => isInside(realPath(folder) ?? folder, root)));
-    const path = findProgram("bwrap", trusted.join(":"));
+  confine(program, policy, { searchPath, proxy }) {
+    const path = findTrusted("bwrap", searchPath, policy.writable);
     if (!path) throw new SandboxError('bubblewrap is not installed. Install the "bubblewrap" package.');
-    const hasLandlock = landlockAbi() > 0;
-    const write = [...policy.writable, policy.home, "/tmp", "/dev"];
-    const inner = launched(program, {
-      files: hasLandlock ? { list: [], read: ["/"], write } : undefined,
+    const abi = landlockAbi(), route = routeTo(proxy);
+    const env = { HOME: policy.home, TMPDIR: "/tmp", ...route.env };
+    const inner = launched(kept(program, env), {
+      files: abi > 0 ? { list: [], read: ["/"], write: [...policy.writable, policy.home, "/tmp", "/dev"] } : undefined,
       sockets: Object.values(AF),
+      companion: route.relay,
     });
+    const mounts = mountsOf(policy, [
+      ...policy.home === "/" ? [] : [{ kind: "empty" as const, path: policy.home }],
+      // Deno would run what a command left in its cache folder, so the empty parts of that are sealed.
+      { kind: "sealed", path: inner.env.DENO_DIR },
+      ...route.mounts,
+    ]);
     const network = policy.network === "on" ? ["--share-net"] : [];
-    const options = [...ISOLATION, ...network, ...mounts(policy, inner.env.DENO_DIR), "--chdir", "/"];
+    const options = [...ISOLATION, ...network, ...mountFlags(mounts), "--chdir", "/"];
     return {
       backend: "bwrap",
-      layers: ["bubblewrap", ...hasLandlock ? ["Landlock"] : [], "seccomp"],
-      gaps: [],
-      env: { HOME: policy.home, TMPDIR: "/tmp" },
+      layers: ["bubblewrap", ...abi > 0 ? ["Landlock"] : [], "seccomp"],
+      gaps: [
+        abi < ABI.unixSockets && "commands can connect to a Unix socket that lies in a readable folder",
+        abi < ABI.scopes && policy.network === "on" && "commands can connect to abstract Unix sockets",
+      ].filter((gap) => gap !== false),
+      env,
       program: { argv: [path, ...options, "--", ...inner.argv], env: inner.env },
     };
   },

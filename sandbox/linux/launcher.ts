@@ -7,15 +7,27 @@ export interface Restrictions {
   files?: LandlockRules;
   /** The address families that `socket` accepts. */
   sockets?: number[];
+  /** Started first, and free of the restrictions. It prints a line when it is ready. */
+  companion?: Program;
 }
 
-const SIGTERM = 15, CLOSE_RANGE_CLOEXEC = 4, CAPABILITY_VERSION_3 = 0x20080522;
+/** The variable that carries the restrictions and the program's environment. Other users can read arguments. */
+export const ORDER = "YUJ_LAUNCH";
+
+async function startCompanion({ argv: [command, ...args], env }: Program): Promise<void> {
+  const child = new Deno.Command(command, { args, env, clearEnv: true, stdin: "null", stdout: "piped", stderr: "null" })
+    .spawn();
+  if ((await child.stdout.getReader().read()).done) throw new Error("the proxy's relay did not start");
+}
+
+const SIGPIPE = 13, SIGTERM = 15, CLOSE_RANGE_CLOEXEC = 4, CAPABILITY_VERSION_3 = 0x20080522;
 
 /** The launcher's role: it restricts itself, then becomes the program, as a subreaper that dies with its parent. */
-export function main([order, ...argv]: string[]): void {
-  const { files, sockets, env }: Restrictions & Pick<Program, "env"> = JSON.parse(order);
+export async function main(argv: string[]): Promise<void> {
+  const { files, sockets, companion, env }: Restrictions & Program = JSON.parse(Deno.env.get(ORDER)!);
   const libc = openLibc();
   try {
+    if (companion) await startCompanion(companion);
     libc.must("becoming a subreaper", SYS.prctl, PR.SET_CHILD_SUBREAPER, 1);
     if (files || sockets) libc.must("giving up new privileges", SYS.prctl, PR.SET_NO_NEW_PRIVS, 1);
     if (files) restrictFiles(libc, files);
@@ -23,6 +35,8 @@ export function main([order, ...argv]: string[]): void {
       restrictSockets(libc, sockets);
       libc.must("dropping capabilities", SYS.capset, Uint32Array.of(CAPABILITY_VERSION_3, 0), new Uint32Array(6));
     }
+    // Deno ignores SIGPIPE, and that would outlast execve.
+    libc.syscall(SYS.rt_sigaction, SIGPIPE, new BigUint64Array(4), null, 8);
     // A descriptor that yuj's own parent left open would lead out of any sandbox.
     libc.syscall(SYS.close_range, 3, 0xffffffff, CLOSE_RANGE_CLOEXEC);
     libc.must("following the parent", SYS.prctl, PR.SET_PDEATHSIG, SIGTERM);

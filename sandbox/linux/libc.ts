@@ -16,6 +16,7 @@ export const SYS = {
   socket: ARM ? 198 : 41,
   socketpair: ARM ? 199 : 53,
   execve: ARM ? 221 : 59,
+  rt_sigaction: ARM ? 134 : 13,
   capset: ARM ? 91 : 126,
   prctl: ARM ? 167 : 157,
   add_key: ARM ? 217 : 248,

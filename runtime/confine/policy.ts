@@ -1,0 +1,151 @@
+import { join, resolve } from "node:path";
+import data from "../../profiles/toolchains.json" with { type: "json" };
+import { isInside, realPath } from "../../sandbox/paths.ts";
+import type { Policy } from "../../sandbox/policy.ts";
+import { ownFiles } from "../../sandbox/roles.ts";
+import { Sandbox } from "../../sandbox/sandbox.ts";
+import { folders } from "../config/folders.ts";
+import type { Settings } from "../config/schema.ts";
+import { messageOf, UsageError } from "../errors.ts";
+import { packageCaches } from "./caches.ts";
+import { inheritedEnv } from "./environment.ts";
+import { gitIdentity } from "./git_identity.ts";
+import { findHidden, literalLine } from "./hidden.ts";
+import { findRepository, gitPaths } from "./repository.ts";
+import { entryAt } from "./small_file.ts";
+import { toolchains } from "./toolchains.ts";
+
+/** What one tool host may change. */
+export interface Access {
+  workspace: "read" | "write";
+  /** Whether git's folders are writable, less their settings and hooks. */
+  git?: boolean;
+  /** More writable folders, absolute or relative to the workspace. They are made if they are missing. */
+  writable?: string[];
+}
+
+export interface ConfinementOptions {
+  settings: Settings;
+  /** The operator's environment. */
+  env: Record<string, string>;
+  workspace: string;
+  /** A private folder for the session. */
+  scratch: string;
+  access: Access;
+  readRoots?: string[];
+  extraRoots?: string[];
+}
+
+export interface Confines {
+  policy: Policy;
+  /** A command's environment, to be merged over the backend's. */
+  commandEnv: Record<string, string>;
+  /** Paths that no file tool changes. */
+  readOnly: string[];
+  /** Lines in gitignore syntax for paths that no tool shows. */
+  hidden: string[];
+}
+
+/** Whoever owns the repository, git may trust it here: all that it runs is confined. */
+const TRUST_ANY_OWNER = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "safe.directory", GIT_CONFIG_VALUE_0: "*" };
+
+const isWithin = (path: string, roots: string[]): boolean => roots.some((root) => isInside(path, root));
+const existing = (paths: string[]): string[] => paths.flatMap((path) => realPath(path) ?? []);
+
+function writableFolder(path: string, root: string): string {
+  let parent = path;
+  while (!entryAt(parent)) parent = resolve(parent, "..");
+  if (isInside(path, root) && realPath(parent) !== parent) {
+    throw new UsageError(`Cannot make ${path} writable: ${parent} leads through a symbolic link. Remove the link.`);
+  }
+  try {
+    if (parent !== path) Deno.mkdirSync(path, { recursive: true });
+    return Deno.realPathSync(path);
+  } catch (error) {
+    throw new UsageError(`Cannot make ${path} writable: ${messageOf(error)}. Check sandbox.writable_paths.`);
+  }
+}
+
+/** The sandbox that the settings ask for. `modules` are the URLs of the modules that will run inside. */
+export function sandboxOf({ sandbox }: Settings, env: Record<string, string>, modules: string[] = []): Sandbox {
+  const { backend, container_image: image } = sandbox;
+  return new Sandbox({ backend, image, env, searchPath: env.PATH ?? "", modules });
+}
+
+/** Turns the settings into the one policy value that every backend enforces. */
+export async function confinementOf(options: ConfinementOptions): Promise<Confines> {
+  const { settings, env, workspace, scratch, access, readRoots = [], extraRoots = [] } = options;
+  const { sandbox } = settings, own = folders(env), home = realPath(own.home) ?? own.home;
+  if (isInside(home, workspace) && sandbox.backend !== "none") {
+    throw new UsageError(
+      `Cannot work in ${workspace}: it holds your home folder, with your keys and start-up files. ` +
+        "Change to a project's folder, or name one with --cwd.",
+    );
+  }
+  for (const name of ["tmp", "home"]) Deno.mkdirSync(join(scratch, name), { recursive: true });
+  const repository = findRepository(workspace, home), root = repository?.root ?? workspace;
+  const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => home);
+  const placed = (path: string): string => resolve(workspace, withHome(path));
+  const mayWrite = access.workspace === "write";
+  const git = repository ? gitPaths(repository, mayWrite && access.git === true) : { writable: [], readOnly: [] };
+  const offline = sandbox.network === "off" && sandbox.allowed_domains.length === 0;
+  const inContainer = sandbox.backend === "docker" || sandbox.backend === "podman";
+  const isConfined = sandbox.backend !== "none";
+
+  const nothing = { paths: [], readable: [], writable: [], env: {} };
+  const tools = inContainer ? nothing : toolchains(env, home);
+  // An image brings its own programs, and the packages that they were installed with.
+  const caches = isConfined && !inContainer
+    ? await packageCaches({ workspace, home, cache: own.cache, scratch, env, offline })
+    : nothing;
+  const ignored = await findHidden({
+    workspace,
+    root,
+    ignoreFileNames: settings.state.ignore_file_names,
+    globs: sandbox.unreadable_paths.map(withHome),
+  });
+
+  const granted = [...mayWrite ? [...extraRoots, ...sandbox.writable_paths] : [], ...access.writable ?? []];
+  const writable = [
+    ...mayWrite ? [workspace] : [],
+    ...granted.map((path) => writableFolder(placed(path), root)),
+    ...git.writable,
+    ...caches.writable,
+  ];
+  // `PATH` may name anything, but it never opens the home folder or the shared temporary one.
+  const found = [...inContainer ? [] : data.system, ...tools.paths, ...caches.readable]
+    .filter((path) => ![home, "/tmp"].some((closed) => isInside(closed, realPath(path) ?? "/")));
+  const named = [...readRoots, ...extraRoots, ...sandbox.readable_paths, ...sandbox.writable_paths].map(placed);
+  // A path in the repository is readable already, and may be a link that its author aimed elsewhere.
+  const outside = [...found, ...named].filter((path) => !isWithin(path, [root, ...writable]) && realPath(path));
+  const readable = [root, ...outside, ...existing(outside)].filter((path) => !isWithin(realPath(path)!, writable));
+  const readOnly = [...git.readOnly, ...existing(ownFiles()), ...ignored.sources];
+  const secrets = existing([...inContainer ? [] : data.secrets, own.config, own.state, own.cache]);
+
+  const inherited = inheritedEnv(settings, env);
+  if (inContainer) delete inherited.PATH;
+  return {
+    policy: {
+      readable: [...new Set([...readable, ...readOnly, ...ownFiles()])],
+      writable: [...new Set(writable)],
+      hidden: [...secrets, ...ignored.paths],
+      home,
+      scratch,
+      network: sandbox.network,
+      allowedDomains: sandbox.allowed_domains,
+    },
+    commandEnv: {
+      ...inherited,
+      ...sandbox.env.inherit === "none" ? {} : tools.env,
+      ...caches.env,
+      ...isConfined ? TRUST_ANY_OWNER : {},
+      ...access.git && isConfined ? await gitIdentity(repository, env) : {},
+      ...sandbox.env.set,
+    },
+    readOnly: [join(workspace, ".git"), ...readOnly].filter((path) => isWithin(path, [workspace, ...extraRoots])),
+    hidden: [
+      ...ignored.lines,
+      ...secrets.filter((path) => isInside(path, workspace)).map((path) => literalLine(path, workspace)),
+    ],
+  };
+}
