@@ -6,6 +6,7 @@ import { listFiles } from "../search/list_files.ts";
 import { searchRoot } from "../search/ripgrep.ts";
 import { defineTool } from "../tool.ts";
 import { fromRows, jsonResultWith, toRows } from "./json_result.ts";
+import { MAX_SHELL_CHARS } from "./limits.ts";
 import { anchored, root } from "./root.ts";
 
 /** A listing stops at this many files, which bounds what crosses from the sandbox. */
@@ -17,6 +18,7 @@ export const listDir = defineTool({
   input: z.strictObject({ path: z.string(), root, max_entries: z.int().positive().optional() }),
   grant: "search",
   effect: "inspect",
+  maxChars: MAX_SHELL_CHARS,
   subject: ({ root, path }) => anchored(root, path),
   paths: ({ root, path }) => [anchored(root, path)],
   render: jsonResultWith((text) => ({ entries: fromRows(text) })),

@@ -1,11 +1,20 @@
+import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { caveats, readLines } from "../files/read_lines.ts";
-import type { ToolOutput } from "../result.ts";
+import { caveats, checkRange, type Lines, MAX_READ_BYTES, pickLines, readLines } from "../files/read_lines.ts";
+import { ToolError, type ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
 import { jsonResultWith } from "./json_result.ts";
+import { MAX_RESULT_CHARS } from "./limits.ts";
 import { anchored, root } from "./root.ts";
 
+const STORED_RESULT = "yuj://results/";
 const MORE = "... (truncated - use offset/limit to read more)";
+
+function numbered(picked: Lines, path: string, offset: number): ToolOutput {
+  const lines = picked.lines.map((line, i) => `${offset + i + 1}\t${line}`);
+  if (picked.more) lines.push(MORE);
+  return { text: lines.join("\n"), data: { kind: "file", path, total_lines: picked.total }, notes: caveats(picked) };
+}
 
 export const readFile = defineTool({
   name: "read_file",
@@ -18,19 +27,21 @@ export const readFile = defineTool({
   }),
   grant: "read",
   effect: "inspect",
-  subject: ({ root, path }) => anchored(root, path),
-  paths: ({ root, path }) => [anchored(root, path)],
+  maxChars: MAX_RESULT_CHARS,
+  subject: ({ root, path }) => path.startsWith(STORED_RESULT) ? path : anchored(root, path),
+  paths: ({ root, path }) => path.startsWith(STORED_RESULT) ? [] : [anchored(root, path)],
   render: jsonResultWith((text) => ({ text })),
+  recall({ path, offset, limit }, session): ToolOutput | undefined {
+    if (!path.startsWith(STORED_RESULT)) return undefined;
+    const text = session.storedResult(Number(path.slice(STORED_RESULT.length)));
+    if (text === undefined) throw new ToolError("file_not_found", `file not found: ${path}`);
+    checkRange({ offset, limit });
+    return numbered(pickLines([Buffer.from(text)], { offset, limit, countAll: true }, MAX_READ_BYTES), path, offset);
+  },
   async run({ path, root, offset, limit }, context): Promise<ToolOutput> {
     const file = await readLines(anchored(root, path), { offset, limit, countAll: true }, context);
-    const lines = file.lines.map((line, i) => `${offset + i + 1}\t${line}`);
-    if (file.more) lines.push(MORE);
-    if (file.binary) lines.push(`${path} is a ${file.size}-byte ${file.binary}. Its content is not shown.`);
-    return {
-      text: lines.join("\n"),
-      data: { kind: "file", path, total_lines: file.total },
-      notes: caveats(file),
-      seen: file.hash ? { [file.path]: file.hash } : undefined,
-    };
+    const output = { ...numbered(file, path, offset), seen: file.hash ? { [file.path]: file.hash } : undefined };
+    if (!file.binary) return output;
+    return { ...output, text: `${path} is a ${file.size}-byte ${file.binary}. Its content is not shown.` };
   },
 });

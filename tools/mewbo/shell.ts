@@ -9,6 +9,7 @@ import { ToolError, type ToolOutput } from "../result.ts";
 import { seconds } from "../settings.ts";
 import { defineTool } from "../tool.ts";
 import { jsonResultWith } from "./json_result.ts";
+import { MAX_SHELL_CHARS } from "./limits.ts";
 import { anchored, root } from "./root.ts";
 import { shellTable, statusOf } from "./shell_table.ts";
 
@@ -43,6 +44,8 @@ export const shellTool = defineTool({
   }),
   grant: "run",
   effect: "execute",
+  asks: true,
+  maxChars: MAX_SHELL_CHARS,
   subject: ({ command }) => command,
   command: ({ command }) => command,
   deadline: ({ timeout, run_in_background }) => run_in_background ? 120 : timeout,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ToolError, type ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
 import { fromRows, jsonResultWith, toRows } from "./json_result.ts";
+import { MAX_SHELL_CHARS } from "./limits.ts";
 import { type Shell, SHELL_GRACE_MS, shellTable, statusOf } from "./shell_table.ts";
 
 const input = z.strictObject({
@@ -55,6 +56,8 @@ export const shellSession = defineTool({
   input,
   grant: "run",
   effect: "execute",
+  asks: true,
+  maxChars: MAX_SHELL_CHARS,
   subject: ({ operation, shell_id, input }) => operation === "write" ? input ?? "" : shell_id ?? "",
   command: ({ operation, input }) => operation === "write" ? input : undefined,
   rawOutput: true,

@@ -1,0 +1,149 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import {
+  CallToolResultSchema,
+  ErrorCode,
+  McpError,
+  type Tool,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
+import { ToolError, type ToolOutput } from "../../tools/result.ts";
+import { messageOf } from "../errors.ts";
+import { VERSION } from "../version.ts";
+import { listTools } from "./list_tools.ts";
+import { toOutput } from "./tool_result.ts";
+
+/** A server's list is read again at most this often, however many changes it announces. */
+export const RELIST_MS = 250;
+
+const MAX_CAUSE_CHARS = 700;
+
+type Link = Transport & { fault?: string };
+
+export interface ConnectionOptions {
+  name: string;
+  open(): Promise<Link>;
+  connectMs: number;
+  callMs: number;
+  /** Values that must not show in a result or a message. */
+  secrets: string[];
+  warn(text: string): void;
+  /** Gets the whole list, at first and after each change. */
+  listed(tools: Tool[]): void;
+}
+
+/** One server. If it goes away, the call in flight fails and the next one connects again. */
+export class Connection {
+  #client?: Promise<Client>;
+  #link?: Link;
+  #relisting?: ReturnType<typeof setTimeout>;
+  #closed = false;
+
+  constructor(readonly options: ConnectionOptions) {}
+
+  /** Connects and lists the tools. A failure becomes a warning. */
+  async start(): Promise<void> {
+    try {
+      await this.#list(await this.#connected(), true);
+    } catch (error) {
+      if (!this.#closed) this.#warn(`is left out: ${this.#cause(error, this.options.connectMs)}`);
+      await this.#drop();
+    }
+  }
+
+  async call(name: string, input: Record<string, unknown>, signal: AbortSignal, renewed = false): Promise<ToolOutput> {
+    const { callMs: timeout } = this.options;
+    try {
+      const client = await this.#connected();
+      const request = { method: "tools/call", params: { name, arguments: input } };
+      const output = toOutput(await client.request(request, CallToolResultSchema, { timeout, signal }));
+      return { ...output, text: this.#concealed(output.text) };
+    } catch (error) {
+      if (signal.aborted && signal.reason !== "timeout") {
+        throw new ToolError("interrupted", "interrupted by the operator; the server may have acted already.");
+      }
+      // A 404 says that the HTTP session has ended and the call was not taken. The protocol asks for a new session.
+      const expired = (error as { code?: number }).code === 404 && this.#link?.sessionId !== undefined;
+      const cause = this.#cause(error, timeout);
+      if (!(error instanceof McpError)) await this.#drop();
+      if (expired && !renewed) return await this.call(name, input, signal, true);
+      const late = isTimeout(error);
+      const message = `the call to the MCP server ${this.options.name} failed: ${cause}`;
+      throw new ToolError(late ? "timeout" : "mcp_error", message, { status: late ? "timed_out" : "error" });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#relisting);
+    await this.#drop();
+  }
+
+  #connected(): Promise<Client> {
+    return this.#client ??= this.#connect().catch((error) => {
+      this.#client = undefined;
+      throw error;
+    });
+  }
+
+  async #connect(): Promise<Client> {
+    const link = this.#link = await this.options.open();
+    const late = Promise.withResolvers<never>();
+    // The SDK's own timeout misses the notification that ends the handshake.
+    const timer = setTimeout(() => late.reject(new McpError(ErrorCode.RequestTimeout, "")), this.options.connectMs);
+    try {
+      if (this.#closed) throw new Error("the session is closed");
+      const client = new Client({ name: "yuj", version: VERSION });
+      client.onclose = () => this.#link === link && (this.#client = undefined);
+      client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#relistSoon(client));
+      await Promise.race([client.connect(link, { timeout: 2 * this.options.connectMs }), late.promise]);
+      return client;
+    } catch (error) {
+      clearTimeout(timer);
+      await link.close();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #list(client: Client, isFirst: boolean): Promise<void> {
+    this.options.listed(await listTools(client, this.options.connectMs, (text) => isFirst && this.#warn(text)));
+  }
+
+  #relistSoon(client: Client): void {
+    if (this.#closed) return;
+    this.#relisting ??= setTimeout(() => {
+      this.#relisting = undefined;
+      // The earlier list stays in force, and a call will report what is wrong.
+      this.#list(client, false).catch(() => {});
+    }, RELIST_MS);
+  }
+
+  async #drop(): Promise<void> {
+    this.#client = undefined;
+    await this.#link?.close();
+  }
+
+  #cause(error: unknown, ms: number): string {
+    if (isTimeout(error)) return `it gave no answer in ${ms / 1000} s.`;
+    const { code, cause } = error as { code?: number; cause?: unknown };
+    if (code === 401 || code === 403) return `it answered ${code}. Put its credentials under "headers".`;
+    const fault = code === ErrorCode.ConnectionClosed ? this.#link?.fault : undefined;
+    const said = fault ?? [error, cause].filter(Boolean).map(messageOf).join(": ");
+    // An address may carry a key in its path or its query.
+    return this.#concealed(said).slice(0, MAX_CAUSE_CHARS).replace(/(for url \(https?:\/\/[^/]+)[^)]*/g, "$1");
+  }
+
+  #concealed(text: string): string {
+    return this.options.secrets.reduce((text, secret) => text.replaceAll(secret, "[REDACTED:key]"), text);
+  }
+
+  #warn(text: string): void {
+    this.options.warn(`The MCP server ${JSON.stringify(this.options.name)} ${text}`);
+  }
+}
+
+function isTimeout(error: unknown): boolean {
+  return error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+}

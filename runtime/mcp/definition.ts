@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+
+type Env = Record<string, string>;
+
+/** An entry of a configuration file, unchecked. */
+export type Entry = Record<string, unknown>;
+
+export type Endpoint =
+  | { transport: "stdio"; argv: string[]; env: Env; cwd: string }
+  | { transport: "streamable_http"; url: string; headers: Env };
+
+export interface Definition {
+  endpoint: Endpoint;
+  /** Credentials that the entry holds or takes from the environment. */
+  secrets: string[];
+}
+
+const SECRET_NAME = /key|secret|token|passw|auth|cookie|credential/i;
+const MIN_SECRET_CHARS = 8;
+
+const word = z.union([z.string(), z.number(), z.boolean()], "expected a string").transform(String);
+const words = z.record(z.string(), word).default({});
+
+// Other programs read these files too, so their own keys are let through.
+const entrySchema = z.object({
+  transport: z.string().optional(),
+  command: z.union([z.string().min(1), z.array(word).min(1)], "expected a string or a list of strings").optional(),
+  args: z.array(word).default([]),
+  cwd: z.string().default("."),
+  env: words,
+  url: z.string().optional(),
+  headers: words,
+});
+
+/** Checks an entry and expands its variables from `env`. It throws an error that says what is wrong with it. */
+export function define(entry: Entry, folder: string, env: Env): Definition {
+  const parsed = entrySchema.safeParse(entry);
+  if (!parsed.success) throw new Error(parsed.error.issues.map((at) => `${at.path.join(".")}: ${at.message}`)[0]);
+  const { command, args, url, transport = command ? "stdio" : "http" } = parsed.data;
+
+  const secrets: string[] = [];
+  const noting = (name: string, value: string): string => {
+    const secret = value.replace(/^(bearer|basic) /i, "");
+    if (SECRET_NAME.test(name) && secret.length >= MIN_SECRET_CHARS && !secret.startsWith("/")) secrets.push(secret);
+    return value;
+  };
+  const expand = (text: string): string =>
+    text.replace(/\$(?:\{(\w+)(?::-([^}$]*))?\}|(\w+))/g, (whole, braced, fallback, bare) => {
+      const name = braced ?? bare;
+      const value = Object.hasOwn(env, name) ? noting(name, env[name]) : undefined;
+      return fallback === undefined ? value ?? whole : value || fallback;
+    });
+  const expandAll = (table: Env): Env =>
+    Object.fromEntries(Object.entries(table).map(([name, value]) => [name, noting(name, expand(value))]));
+
+  if (transport === "stdio") {
+    if (!command) throw new Error('it needs a "command"');
+    const argv = [command, args].flat().map(expand);
+    const cwd = resolve(folder, expand(parsed.data.cwd));
+    return { endpoint: { transport, argv, env: expandAll(parsed.data.env), cwd }, secrets };
+  }
+  if (!/^(streamable[_-])?http$/.test(transport)) {
+    throw new Error(`its transport is ${JSON.stringify(transport)}, and yuj speaks "stdio" and "streamable_http"`);
+  }
+  if (url === undefined) throw new Error('it needs a "command" or a "url"');
+  const address = URL.parse(expand(url));
+  if (!address || !/^https?:$/.test(address.protocol)) throw new Error('its "url" must start with http:// or https://');
+  const headers = expandAll(parsed.data.headers);
+  return { endpoint: { transport: "streamable_http", url: address.href, headers }, secrets };
+}

@@ -1,0 +1,83 @@
+import { Buffer } from "node:buffer";
+import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import { Process, type ProcessOptions, within } from "../../tools/commands/process.ts";
+
+/** A server that sends a larger message is disconnected. */
+export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
+/** So is one that prints this many lines in a row that are not messages. */
+export const MAX_STRAY_LINES = 10_000;
+
+/** How long a server has after the end of its input, and again after SIGTERM. */
+const GRACE_MS = 500;
+const LAST_WORDS_CHARS = 500;
+
+/** `Process` keeps a bounded tail of standard output and passes standard error on, so the two trade places. */
+const SWAP_STREAMS = 'exec "$@" 3>&1 1>&2 2>&3 3>&-';
+
+/** Its input ends when the runtime does, even by SIGKILL. It then ends the server's whole process group. */
+const WATCHDOG = 'read -r _; kill -s TERM -- "-$1" && sleep 0.5 && kill -s KILL -- "-$1"';
+
+/** The SDK's own transport signals only the first process, which leaves `sh -c` and `npx` servers running. */
+export class StdioTransport implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  /** Why the server went away, once it has. */
+  fault?: string;
+  readonly #server: Process;
+  readonly #watchdog: Process;
+  #closing?: Promise<void>;
+
+  constructor({ argv, env, cwd }: ProcessOptions) {
+    const swapped = ["/bin/sh", "-c", SWAP_STREAMS, "sh", ...argv];
+    this.#server = new Process({ argv: swapped, env, cwd, input: true, channel: true });
+    const watchdog = ["/bin/sh", "-c", WATCHDOG, "yuj-watchdog", String(this.#server.pid)];
+    this.#watchdog = new Process({ argv: watchdog, env: { PATH: "/usr/bin:/bin" }, cwd: "/", input: true });
+  }
+
+  start(): Promise<void> {
+    this.#read().catch((error) => this.fault ??= error.message).then(() => this.close());
+    this.#server.ended.then(() => this.close());
+    return Promise.resolve();
+  }
+
+  send(message: JSONRPCMessage): Promise<void> {
+    return this.#server.write(serializeMessage(message));
+  }
+
+  close(): Promise<void> {
+    return this.#closing ??= this.#stop();
+  }
+
+  async #read(): Promise<void> {
+    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
+    let strays = 0;
+    for await (const chunk of this.#server.channel) {
+      buffer.append(Buffer.from(chunk));
+      for (let message; message !== null;) {
+        try {
+          message = buffer.readMessage();
+        } catch {
+          if (++strays < MAX_STRAY_LINES) continue;
+          throw new Error("it floods its standard output with lines that are not messages");
+        }
+        if (!message) continue;
+        strays = 0;
+        this.onmessage?.(message);
+      }
+    }
+  }
+
+  async #stop(): Promise<void> {
+    const server = this.#server;
+    server.closeInput();
+    await within(server.ended, GRACE_MS);
+    await server.stop(GRACE_MS);
+    this.#watchdog.signal("SIGKILL");
+    await this.#watchdog.ended;
+    const said = server.output.since(Math.max(0, server.output.end - LAST_WORDS_CHARS)).text.trim();
+    this.fault ??= `it exited with status ${server.exitCode}${said && ` and said: ${said}`}`;
+    this.onclose?.();
+  }
+}

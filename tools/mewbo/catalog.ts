@@ -1,0 +1,20 @@
+import type { Catalog } from "../catalog.ts";
+import { editBlock } from "./edit_block.ts";
+import { fileEdit } from "./file_edit.ts";
+import { jsonResult } from "./json_result.ts";
+import { listDir } from "./list_dir.ts";
+import { readFile } from "./read_file.ts";
+import { shellTool } from "./shell.ts";
+import { shellSession } from "./shell_session.ts";
+
+export const mewbo: Catalog = {
+  tools: [
+    readFile,
+    listDir,
+    editBlock,
+    fileEdit,
+    shellTool,
+    shellSession,
+  ],
+  render: jsonResult,
+};
