@@ -1,5 +1,5 @@
 import type { ChangeSummary, Outcome, SessionEvent, ToolResultEvent } from "../session/events.ts";
-import { count, duration } from "./format.ts";
+import { count, duration, tokens } from "./format.ts";
 import { oneLine, printable } from "./printable.ts";
 import type { Style } from "./style.ts";
 
@@ -29,6 +29,16 @@ export function eventLines(event: SessionEvent, style: Style): string[] {
       return event.level === "warning" ? marked("!", event.text, style.yellow) : marked("·", event.text, style.dim);
     case "retry":
       return marked("!", `${event.text} (trying again in ${duration(event.wait_ms + 999)})`, style.yellow);
+    case "context_step": {
+      const sizes = `${tokens(event.tokens_before)} to ${tokens(event.tokens_after)} tokens`;
+      return marked("·", `Shortened old results, from about ${sizes}.`, style.dim);
+    }
+    case "loop":
+      return event.action === "stop" ? [] : marked("!", oneLine(event.text), style.yellow);
+    case "plan_mode_enter":
+      return marked("·", "Planning. Nothing is changed until there is a plan.", style.dim);
+    case "plan_mode_exit":
+      return [...marked("·", "Planning is over.", style.dim), ...event.plan ? marked(" ", event.plan, String) : []];
     default:
       return [];
   }

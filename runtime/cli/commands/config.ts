@@ -1,13 +1,13 @@
+import { isTable, valueAt } from "../../config/layers.ts";
 import { loadSettings } from "../../config/load.ts";
-import type { SettingsLayer } from "../../session/events.ts";
 import type { Invocation } from "../invocation.ts";
 import { optionsOf } from "../options.ts";
 
-const SECRET_NAME = /key|secret|token|password|credential|auth/i;
+const SECRET_NAME = /key|cookie|secret|token|password|credential|auth/i;
 
 export default async function config(invocation: Invocation): Promise<number> {
   const { flags, out, err } = invocation;
-  const { settings, layers, warnings } = loadSettings(await optionsOf(invocation));
+  const { settings, layers, warnings } = loadSettings(await optionsOf(invocation), { keyOptional: true });
   warnings.forEach((warning) => err.print(`! ${warning}`));
   for (const [path, resolved] of leaves(settings, [])) {
     const layer = layers.findLast(({ values }) => valueAt(values, path) !== undefined);
@@ -21,17 +21,9 @@ export default async function config(invocation: Invocation): Promise<number> {
   return 0;
 }
 
-function isTable(value: unknown): value is SettingsLayer {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function leaves(value: unknown, path: string[]): [string[], unknown][] {
   if (!isTable(value) || Object.keys(value).length === 0) return value === undefined ? [] : [[path, value]];
   return Object.entries(value).flatMap(([key, inner]) => leaves(inner, [...path, key]));
-}
-
-function valueAt(layer: SettingsLayer, path: string[]): unknown {
-  return path.reduce<unknown>((table, key) => isTable(table) ? table[key] : undefined, layer);
 }
 
 function masked(name: string, value: unknown): unknown {

@@ -1,10 +1,6 @@
+import type { Todo } from "../../../tools/planning/events.ts";
 import { oneLine } from "../printable.ts";
 import type { Style } from "../style.ts";
-
-export interface Todo {
-  label: string;
-  status: string;
-}
 
 const MAX_ROWS = 6;
 
@@ -17,6 +13,7 @@ export function todoRows(items: readonly Todo[], style: Style): string[] {
   const rows = items.slice(from, from + MAX_ROWS).map(({ label, status }) => {
     const text = oneLine(label);
     if (status === "in_progress") return style.bold(`  ▸ ${text}`);
+    if (status === "blocked") return style.yellow(`  ! ${text}`);
     if (status === "pending") return `  ○ ${text}`;
     return style.dim(`  ${status === "completed" ? "✓" : "✗"} ${text}`);
   });

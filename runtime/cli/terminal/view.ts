@@ -1,3 +1,4 @@
+import type { Todo } from "../../../tools/planning/events.ts";
 import type { SessionSummary } from "../../session/api.ts";
 import type { SessionEvent } from "../../session/events.ts";
 import { contextUse, count, duration } from "../format.ts";
@@ -6,7 +7,7 @@ import type { Style } from "../style.ts";
 import { eventLines, marked, outcomeLines } from "../transcript.ts";
 import { Prose } from "./prose.ts";
 import type { Terminal } from "./terminal.ts";
-import { type Todo, todoRows } from "./todo_dock.ts";
+import { todoRows } from "./todo_dock.ts";
 import { wrap } from "./wrap.ts";
 
 export const SPINNER_MS = 120;
