@@ -1,17 +1,7 @@
-import { dirname, join, resolve } from "node:path";
-import { realPath } from "../../sandbox/paths.ts";
-
-/** A larger file in `.git` is not read. */
-export const MAX_GIT_FILE_BYTES = 256 * 1024;
-
-function readSmall(path: string): string {
-  try {
-    const { isFile, size } = Deno.lstatSync(path);
-    return isFile && size <= MAX_GIT_FILE_BYTES ? Deno.readTextFileSync(path) : "";
-  } catch {
-    return "";
-  }
-}
+import { join } from "node:path";
+import { configLines } from "../confine/git_config.ts";
+import { findRepository } from "../confine/repository.ts";
+import { smallText } from "../confine/small_file.ts";
 
 /** `host/owner/repo` for a remote's address, in URL or scp form. It never holds a user name or a token. */
 export function repositoryKey(address: string): string | null {
@@ -22,25 +12,14 @@ export function repositoryKey(address: string): string | null {
   return parts.length >= 3 && parts.length <= 22 && parts.every(isPlain) ? parts.join("/") : null;
 }
 
-/** A checkout's own git folder and the one that it shares. A `.git` file counts only if that folder names it back. */
-export function gitFolders(checkout: string): { own: string; common: string } | undefined {
-  const dotGit = join(realPath(checkout) ?? checkout, ".git");
-  if (realPath(dotGit) !== dotGit) return undefined;
-  if (Deno.statSync(dotGit).isDirectory) return { own: dotGit, common: dotGit };
-  const own = realPath(resolve(dirname(dotGit), readSmall(dotGit).replace(/^gitdir: /, "").trim()));
-  if (!own || !dirname(own).endsWith("/worktrees")) return undefined;
-  return resolve(own, readSmall(join(own, "gitdir")).trim()) === dotGit
-    ? { own, common: dirname(dirname(own)) }
-    : undefined;
-}
-
 /** The origin and the branch of a checkout. Git is not run, since it would obey the checkout's own settings. */
-export function gitFacts(checkout: string): { repo: string | null; branch: string | null } {
-  const folders = gitFolders(checkout);
-  if (!folders) return { repo: null, branch: null };
-  const branch = readSmall(join(folders.own, "HEAD")).match(/^ref: refs\/heads\/(\S{1,255})/)?.[1];
-  const origin = readSmall(join(folders.common, "config")).split('[remote "origin"]')[1]?.split(/^[ \t]*\[/m)[0];
-  const url = origin?.match(/^[ \t]*url[ \t]*=[ \t]*"?([^\s"]+)/m)?.[1];
-  // A repository that keeps its references in a reftable has this placeholder in HEAD.
-  return { repo: url ? repositoryKey(url) : null, branch: branch && branch !== ".invalid" ? branch : null };
+export function gitFacts(checkout: string, home: string): { repo: string | null; branch: string | null } {
+  const [own, common = own] = findRepository(checkout, home)?.folders ?? [];
+  if (!own) return { repo: null, branch: null };
+  // A repository that keeps its references in a reftable has the placeholder `.invalid` in HEAD.
+  const branch = smallText(join(own, "HEAD"))?.match(/^ref: refs\/heads\/([^.\s]\S{0,254})/)?.[1] ?? null;
+  const [url] = configLines(smallText(join(common, "config")) ?? "")
+    .filter(({ section }) => section === '[remote "origin"]')
+    .flatMap(({ text }) => text.match(/^url\s*=\s*"?([^\s"]+)/)?.[1] ?? []);
+  return { repo: url ? repositoryKey(url) : null, branch };
 }

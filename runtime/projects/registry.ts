@@ -10,10 +10,16 @@ export const MAX_NAME_CHARS = 200, MAX_DESCRIPTION_CHARS = 2000;
 
 const LISTED_KEYS = 20;
 
-function at(path: string, about: Pick<Project, "key" | "name" | "kind">, description?: string): Project {
+function at(
+  { env }: Place,
+  path: string,
+  about: Pick<Project, "key" | "name" | "kind">,
+  description?: string,
+): Project {
   const real = realPath(path);
   const available = real !== undefined && Deno.statSync(real).isDirectory;
-  return { ...about, path: real ?? path, description: description || null, available, ...gitFacts(path) };
+  const facts = available ? gitFacts(real, env.HOME) : { repo: null, branch: null };
+  return { ...about, path: real ?? path, description: description || null, available, ...facts };
 }
 
 /** Configured projects come first, and repositories last. */
@@ -21,10 +27,10 @@ export function listProjects(place: Place): Project[] {
   const records = Object.groupBy(readRecords(place), ({ kind }) => kind);
   const folders = [
     ...Object.entries(place.settings.projects).map(([name, { path, description }]) =>
-      at(withHome(path, place.env), { key: name, name, kind: "configured" }, description)
+      at(place, withHome(path, place.env), { key: name, name, kind: "configured" }, description)
     ),
     ...[...records.managed ?? [], ...records.worktree ?? []].map(({ id, kind, name, description }) =>
-      at(join(projectsHome(place), id), { key: `managed:${id}`, name, kind }, description)
+      at(place, join(projectsHome(place), id), { key: `managed:${id}`, name, kind }, description)
     ),
   ];
   const repositories = [...new Set(records.repository?.map(({ name }) => name))].map((key): Project => {
