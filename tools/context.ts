@@ -1,4 +1,8 @@
+import type { Program } from "../sandbox/policy.ts";
 import type { ToolSettings } from "./settings.ts";
+
+/** The programs of yuj's own that a tool can start. */
+export type Role = "pty" | "cell";
 
 /** What the tools in one tool host may know. Every path is absolute, with its symlinks resolved. */
 export interface Scope {
@@ -14,6 +18,7 @@ export interface Scope {
   /** The whole environment of a command. */
   env: Record<string, string>;
   ripgrep: string;
+  roles: Record<Role, Program>;
   settings: ToolSettings;
 }
 
@@ -25,4 +30,5 @@ export interface WorkerContext extends Scope {
   shared<T>(create: (scope: Scope) => T): T;
   /** Calls another tool through the dispatcher. Only the tools named in the caller's `calls` are allowed. */
   call(tool: string, input: unknown): Promise<string>;
+  launch(role: Role): Program;
 }

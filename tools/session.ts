@@ -1,3 +1,4 @@
+import type { PlanningEvent } from "./planning/events.ts";
 import type { ToolSettings } from "./settings.ts";
 
 /** The model asked the operator something, and the run waits for the answer. */
@@ -16,16 +17,38 @@ export interface DoneEvent {
   message: string;
 }
 
+/** Input went to a terminal. Its text is not stored, since it may be a password. */
+export interface TerminalInputEvent {
+  /** The event's type. */
+  type: "terminal_input";
+  /** The terminal. */
+  terminal_id: string;
+  /** The input's hash. */
+  sha256: string;
+  /** The input's size. */
+  bytes: number;
+}
+
 /** The trace events that tools cause. */
-export type ToolEvent = QuestionEvent | DoneEvent;
+export type ToolEvent =
+  | QuestionEvent
+  | DoneEvent
+  | PlanningEvent
+  | TerminalInputEvent;
 
 /** What a tool that runs in the runtime can see of its session and do to it. */
 export interface ToolSession {
   settings: ToolSettings;
   signal: AbortSignal;
-  /** Whether the session has used its one question. */
-  hasAsked: boolean;
+  /** The id of the call that is running. */
+  callId: string;
   record(event: ToolEvent): void;
+  /** The latest event of that type that no rewind has abandoned. */
+  last<Type extends ToolEvent["type"]>(type: Type): Extract<ToolEvent, { type: Type }> | undefined;
+  /** Why the task cannot end yet, if it cannot. */
+  objectionToDone(): Promise<string | undefined>;
+  /** Adds to a file in the session's folder. */
+  appendLog(path: string, text: string): void;
   /** The full text behind `yuj://results/N`. */
   storedResult(n: number): string | undefined;
   /** The schema of an enabled tool, as the model would get it. */

@@ -21,7 +21,19 @@ interface Declaration<Input> {
   description: string | ((settings: ToolSettings) => string);
   /** The only statement of the input. */
   input: z.ZodType<Input>;
+  /** A JSON Schema from elsewhere, which the model gets unchanged in place of the one derived from `input`. */
+  parameters?: Record<string, unknown>;
   effect: Effect;
+  /** Whether an undeclared field is refused. Otherwise it is dropped. */
+  strict?: boolean;
+  /** Whether a session keeps it whatever its list of allowed tools says. */
+  essential?: boolean;
+  /** Whether an operator is asked first, unless a rule allows the call. */
+  asks?: boolean;
+  /** Whether a call that paused for an approval goes on from where it was when it is made again. */
+  resumable?: boolean;
+  /** Replaces `output.max_output_chars` as the size of its result. */
+  maxChars?: number;
   /** Always, when absent. */
   enabled?(offer: Offer): boolean;
   /** Parameters that are left out of the schema under these settings. */
@@ -34,12 +46,19 @@ interface Declaration<Input> {
   paths?(input: Input): string[];
   /** The shell text that the call runs. Rules and guards test each simple command in it. */
   command?(input: Input): string | undefined;
+  /**
+   * For permissions, where `effect` says too little. `shell`: it runs code that can do all that a command can. `none`:
+   * it starts nothing itself, but tends a process or makes calls that meet the rules on their own.
+   */
+  reach?(input: Input, settings: ToolSettings): "shell" | "none" | undefined;
   /** The seconds that the call may take; 120 when absent. */
   deadline?(input: Input, settings: ToolSettings): number;
   /** Whether the text is a program's raw output, to be cleaned of terminal codes and repeated lines. */
   rawOutput?: boolean;
   /** Words the result, failures and notes included, in place of the catalog's envelope. */
   render?(output: ToolOutput): string;
+  /** Keeps a record of the call, given its output once that is redacted. */
+  audit?(input: Input, output: ToolOutput, session: ToolSession): void | Promise<void>;
 }
 
 /** A tool that runs in the sandbox, in its grant's Worker. */

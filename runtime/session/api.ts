@@ -1,5 +1,13 @@
-import type { Model, Usage } from "../model/types.ts";
-import type { ApprovalRequest, Decision, Outcome, SessionEvent, SettingsLayer, TraceEvent } from "./events.ts";
+import type { Model, ToolSchema, Usage } from "../model/types.ts";
+import type {
+  ApprovalRequest,
+  Decision,
+  Outcome,
+  SessionEvent,
+  SettingsLayer,
+  ToolResultEvent,
+  TraceEvent,
+} from "./events.ts";
 
 /** A tool of your own. It runs in your process, outside the sandbox, behind the same gates as the built-in ones. */
 export interface CustomTool {
@@ -43,6 +51,8 @@ export interface SessionOptions extends SettingsOptions {
   model?: Model;
   /** Offered beside the built-in tools. */
   tools?: CustomTool[];
+  /** The session has no tool but these. */
+  allowedTools?: string[];
   /** Decides a call at once. Without it, or when it gives undefined, the run ends as `approval_pending`. */
   approve?(request: ApprovalRequest, signal: AbortSignal): Decision | undefined | Promise<Decision | undefined>;
 }
@@ -89,6 +99,17 @@ export interface SessionSummary {
   updated: string;
 }
 
+/** Where stored sessions are looked for. */
+export type StoreOptions = Pick<SessionOptions, "env" | "cwd">;
+
+/** A session as it is on disk. */
+export interface StoredSession {
+  /** Where it stands. */
+  summary: SessionSummary;
+  /** Its whole trace. */
+  events: TraceEvent[];
+}
+
 /** A session at work. Iterate it, once, for its events; the last is `run_end`. It goes on whether or not you do. */
 export interface Run extends AsyncIterable<SessionEvent> {
   /** Settles when the run ends. It never rejects: a failure has the reason `error`. */
@@ -109,6 +130,10 @@ export interface Session extends AsyncDisposable {
   answer(text: string): void;
   /** Records the decision on the pending call. The next run acts on it. */
   decide(decision: Decision): void;
+  /** Calls a tool as the model would, behind the same gates. The call is traced, and is no part of the conversation. */
+  call(tool: string, input: unknown, options?: { signal?: AbortSignal }): Promise<ToolResultEvent>;
+  /** The tools that the next request would offer. */
+  tools(): Promise<ToolSchema[]>;
   /** Where the session stands now. */
   summary(): SessionSummary;
   /** Every stored event so far. */

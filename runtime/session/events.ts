@@ -1,5 +1,6 @@
 import type { ToolEvent } from "../../tools/session.ts";
-import type { Delta, Reasoning, ToolCall, ToolSchema, Usage } from "../model/types.ts";
+import type { ContextEvent } from "../context/events.ts";
+import type { Delta, Image, Reasoning, ToolCall, ToolSchema, Usage } from "../model/types.ts";
 
 /** The trace format that this release writes. A reader skips event types that it does not know. */
 export const TRACE_FORMAT = 1;
@@ -33,6 +34,32 @@ export interface ConfiguredEvent {
   verify?: string;
   /** The text that replaces the shipped system prompt. */
   system_prompt?: string;
+  /** The only tools that the session has. */
+  allowed_tools?: string[];
+}
+
+/** The session moved to another workspace. */
+export interface WorkspaceEvent {
+  /** The event's type. */
+  type: "workspace";
+  /** The workspace from here on. */
+  cwd: string;
+}
+
+/** The conversation returns to an earlier point. The events between stay in the trace, and leave the context. */
+export interface RewindEvent {
+  /** The event's type. */
+  type: "rewind";
+  /** The last event that is kept. */
+  to_seq: number;
+}
+
+/** The operator wrote while the model was at work. It becomes a message before the next request. */
+export interface SteerEvent {
+  /** The event's type. */
+  type: "steer";
+  /** The message. */
+  text: string;
 }
 
 /** A run begins: the session works until it ends or pauses. */
@@ -77,6 +104,8 @@ export interface UserMessageEvent {
   type: "user_message";
   /** Who wrote it. An `answer` is the operator's reply to a question. */
   source: "operator" | "answer" | "runtime";
+  /** True when it delivers an earlier `steer` or `answer`. */
+  queued?: boolean;
   /** The message. */
   text: string;
 }
@@ -149,6 +178,8 @@ export interface ToolResultEvent extends CallFields {
   changes?: ChangeSummary[];
   /** The content hashes of the files that the model has now seen. */
   seen?: Record<string, string>;
+  /** Pictures that come with the result. They are not stored, so a resumed session no longer has them. */
+  images?: Image[];
 }
 
 /** The operator answered the pending question. The next run sends the answer. */
@@ -184,6 +215,14 @@ export interface ApprovalDecisionEvent extends Decision {
   /** The event's type. */
   type: "approval_decision";
   /** The call that was decided. */
+  call_id: string;
+}
+
+/** A call was made again after a pause, and took the decision that it had been given under its first id. */
+export interface ApprovalUsedEvent {
+  /** The event's type. */
+  type: "approval_used";
+  /** The call that took the decision. */
   call_id: string;
 }
 
@@ -247,6 +286,11 @@ export type EventBody =
   | AnswerEvent
   | ApprovalRequest
   | ApprovalDecisionEvent
+  | ApprovalUsedEvent
+  | WorkspaceEvent
+  | RewindEvent
+  | SteerEvent
+  | ContextEvent
   | VerifyEvent
   | NoticeEvent
   | RunEndEvent

@@ -13,6 +13,6 @@ export const fileChange = z.object({
 export type FileChange = z.infer<typeof fileChange>;
 
 /** The change set that undoes `changes`. */
-export function invert(changes: FileChange[]): FileChange[] {
+export function invert<Change extends FileChange>(changes: Change[]): Change[] {
   return changes.map((change) => ({ ...change, before: change.after, after: change.before })).reverse();
 }

@@ -13,7 +13,7 @@ export interface Located {
 const MAX_LINKS = 40;
 
 /** Like `realpath`, for a path whose end may not exist yet. A dangling link leads to where it points. */
-function resolveLinks(path: string, links = 0): string {
+export function resolveLinks(path: string, links = 0): string {
   try {
     return Deno.realPathSync(path);
   } catch (error) {

@@ -1,0 +1,51 @@
+/**
+ * A sandboxed coding-agent runtime. Run as a program, this module is the `yuj` command.
+ *
+ * ```ts ignore
+ * import { startSession } from "@yuj/cli";
+ *
+ * await using session = await startSession({ cwd: "my-repository" });
+ * const run = session.run("Fix the failing test");
+ * for await (const event of run) if (event.type === "tool_result") console.log(event.tool, event.subject);
+ * console.log((await run.outcome).message);
+ * ```
+ *
+ * @module
+ */
+
+// No npm package is imported statically from here: the current folder may have a configuration that breaks them.
+import type { Session, SessionOptions, SessionSummary, StoredSession, StoreOptions } from "./runtime/session/api.ts";
+
+export { UsageError, YujError } from "./runtime/errors.ts";
+export { ModelError, type ModelErrorFacts, type ModelErrorKind } from "./runtime/model/error.ts";
+export type * from "./runtime/model/types.ts";
+export type * from "./runtime/session/api.ts";
+export type * from "./runtime/session/events.ts";
+export { VERSION } from "./runtime/version.ts";
+
+/** Opens a new session in `options.cwd`. It throws a `UsageError` if the settings are wrong. */
+export async function startSession(options?: SessionOptions): Promise<Session> {
+  return await (await import("./runtime/session/open.ts")).startSession(options);
+}
+
+/** Opens a stored session, given its id, a unique prefix of it, or `latest`. Only one process may have it open. */
+export async function resumeSession(reference: string, options?: SessionOptions): Promise<Session> {
+  return await (await import("./runtime/session/open.ts")).resumeSession(reference, options);
+}
+
+/** The stored sessions, newest first. */
+export async function listSessions(options?: StoreOptions): Promise<SessionSummary[]> {
+  return (await import("./runtime/session/store.ts")).listSessions(options);
+}
+
+/** Reads a stored session without opening it, so also while it runs. */
+export async function readSession(reference: string, options?: StoreOptions): Promise<StoredSession> {
+  return (await import("./runtime/session/store.ts")).readSession(reference, options);
+}
+
+/** Deletes a stored session that is not open. */
+export async function removeSession(reference: string, options?: StoreOptions): Promise<void> {
+  (await import("./runtime/session/store.ts")).removeSession(reference, options);
+}
+
+if (import.meta.main) Deno.exit(await (await import("./runtime/cli/main.ts")).main(Deno.args));

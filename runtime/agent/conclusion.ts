@@ -1,0 +1,30 @@
+import type { Outcome } from "../session/events.ts";
+import { progress } from "../session/progress.ts";
+import type { Agent } from "./agent.ts";
+import { FEATURES } from "./features.ts";
+
+const CUT = "Your reply stopped at the output limit. Go on, in smaller steps.";
+const NO_CALL = "Go on with a tool call. If the task is finished, call done.";
+
+export async function objectionToDone(agent: Agent, signal: AbortSignal): Promise<string | undefined> {
+  for (const feature of FEATURES) {
+    const objection = await feature.objectToDone?.(agent, signal);
+    if (objection !== undefined) return objection;
+  }
+}
+
+/** How the run ends, if it does here. Otherwise the model has been told why it goes on. */
+export async function conclusion(agent: Agent, signal: AbortSignal): Promise<Outcome | undefined> {
+  const { trace, settings } = agent;
+  const { question, closing, inbox } = trace.view(progress);
+  if (question !== undefined) return { reason: "input_required", message: question };
+  if (!closing || inbox.length > 0) return undefined;
+  if (closing.type === "done") {
+    return { reason: "completed", message: closing.message || (trace.last("assistant_message")?.text ?? "") };
+  }
+  const needsDone = !settings.loop.allow_implicit_done &&
+    trace.last("prompt")?.tools.some(({ name }) => name === "done");
+  const text = closing.cut ? CUT : needsDone ? NO_CALL : await objectionToDone(agent, signal);
+  if (text !== undefined) trace.append({ type: "user_message", source: "runtime", text });
+  else if (inbox.length === 0) return { reason: "completed", message: closing.text };
+}

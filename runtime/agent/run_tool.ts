@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { ToolError, type ToolOutput, toolOutput } from "../../tools/result.ts";
+import type { SandboxedTool } from "../../tools/tool.ts";
+import { type Call, fieldsOf, type Finisher } from "./call.ts";
+import { dispatch } from "./dispatch.ts";
+import { toolSession } from "./tool_session.ts";
+
+const USUAL_SECONDS = 120;
+
+const innerCall = z.object({ tool: z.string(), input: z.unknown() });
+
+async function runSandboxed(call: Call, tool: SandboxedTool): Promise<ToolOutput> {
+  const { agent, input, access, request } = call;
+  const ended = new AbortController();
+  const signal = tool.calls ? AbortSignal.any([call.signal, ended.signal]) : call.signal;
+  let count = 0, inner: Promise<unknown> = Promise.resolve(), stop: unknown;
+  const onAsk = (value: unknown): Promise<string> => {
+    const { tool: name, input } = innerCall.safeParse(value).data ?? { tool: "" };
+    const made = { id: `${request.id}.${++count}`, name, arguments: JSON.stringify(input ?? {}) };
+    const text = inner.then(() => dispatch(agent, made, { signal, parent: call })).then(({ text }) => text);
+    inner = text.catch((error) => stop ??= error);
+    return text;
+  };
+  const seconds = tool.deadline?.(input, agent.settings) ?? USUAL_SECONDS;
+  const { name, grant } = tool;
+  try {
+    return await agent.hosts.operate({ name, grant, output: toolOutput }, input, { seconds, signal, access, onAsk });
+  } finally {
+    // An inner call must not outlive its caller, and whatever ends the run there ends it here.
+    ended.abort(new ToolError("interrupted", "the call that made this one has ended"));
+    await inner;
+    // deno-lint-ignore no-unsafe-finally
+    if (stop) throw stop;
+  }
+}
+
+/** The innermost stage. */
+export async function runTool(call: Call): Promise<ToolOutput> {
+  const { agent, tool, input, signal } = call;
+  const recalled = tool.grant === "none" ? undefined : tool.recall?.(input, toolSession(call));
+  if (tool.grant !== "none" && !recalled) await agent.hosts.host(call.access);
+  signal.throwIfAborted();
+  agent.trace.append({ type: "tool_start", ...fieldsOf(call) });
+  call.onStart?.();
+  return recalled ?? await (tool.grant === "none" ? tool.run(input, toolSession(call)) : runSandboxed(call, tool));
+}
+
+export const audit: Finisher = async (output, call) => {
+  if (!output.failure) await call.tool.audit?.(call.input, output, toolSession(call));
+  return output;
+};

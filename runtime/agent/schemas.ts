@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { Tool } from "../../tools/tool.ts";
+import type { ToolSchema } from "../model/types.ts";
+import type { Agent } from "./agent.ts";
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** What a small model's server may refuse, or turn into a huge grammar. */
+const ADVANCED = [
+  "default",
+  "minimum",
+  "maximum",
+  "exclusiveMinimum",
+  "minLength",
+  "maxLength",
+  "pattern",
+  "uniqueItems",
+];
+
+function derived(): WeakMap<Tool, JsonSchema> {
+  return new WeakMap();
+}
+
+/** The whole JSON Schema of a tool's input. */
+export function inputSchema(tool: Tool, agent: Agent): JsonSchema {
+  const known = agent.shared(derived);
+  if (!known.has(tool)) known.set(tool, tool.parameters ?? z.toJSONSchema(tool.input, { io: "input" }));
+  return known.get(tool)!;
+}
+
+/** Leaves out what costs tokens and tells a model nothing. */
+function trimmed(schema: JsonSchema, simplify: boolean): JsonSchema {
+  const inner = (value: unknown): unknown => typeof value === "object" ? trimmed(value as JsonSchema, simplify) : value;
+  return Object.fromEntries(
+    Object.entries(schema).flatMap(([key, value]) => {
+      const noise = key === "$schema" || (key === "additionalProperties" && value === false) ||
+        Math.abs(value as number) === Number.MAX_SAFE_INTEGER;
+      if (noise || (simplify && ADVANCED.includes(key))) return [];
+      if (key === "items") return [[key, inner(value)]];
+      if (key === "anyOf" || key === "oneOf") return [[key, (value as unknown[]).map(inner)]];
+      if (key !== "properties" && key !== "$defs") return [[key, value]];
+      return [[key, Object.fromEntries(Object.entries(value as object).map(([name, each]) => [name, inner(each)]))]];
+    }),
+  );
+}
+
+/** A tool as the model gets it. */
+export function schemaOf(tool: Tool, agent: Agent): ToolSchema {
+  const { settings, profile } = agent;
+  const parameters = tool.parameters ?? trimmed(inputSchema(tool, agent), profile.simplify_schemas);
+  for (const name of tool.omits?.(settings) ?? []) delete (parameters as JsonSchema).properties![name];
+  const own = typeof tool.description === "string" ? tool.description : tool.description(settings);
+  return { name: tool.name, description: profile.descriptions[tool.name] ?? own, parameters };
+}

@@ -1,0 +1,46 @@
+import type { z } from "zod";
+import { UsageError } from "../errors.ts";
+import type { SettingsLayer } from "../session/events.ts";
+import { suggest } from "../cli/suggest.ts";
+import { isTable, type Layer, valueAt } from "./layers.ts";
+import { type Settings, settingsSchema } from "./schema.ts";
+
+/** A slip under these would leave a protection off without a word. */
+const STRICT_TABLES = ["sandbox", "permissions"];
+
+function knownKeys(table: unknown, prefix = ""): string[] {
+  if (!isTable(table)) return [];
+  return Object.entries(table).flatMap(([key, inner]) => [prefix + key, ...knownKeys(inner, `${prefix}${key}.`)]);
+}
+
+function suggestion(key: string): string {
+  const known = knownKeys(settingsSchema.parse({})), name = key.split(".").at(-1);
+  const near = suggest(key, known) ?? known.find((other) => other.endsWith(`.${name}`));
+  return near ? `Did you mean ${near}?` : '"yuj config" lists the settings.';
+}
+
+function expectation(issue: z.core.$ZodIssue): string {
+  return issue.message.replace(/^(Invalid (input|option)|Too (small|big)): /, "");
+}
+
+/** Checks merged values, from which it deletes unknown keys. Each complaint names the layer that set the key. */
+export function checkSettings(values: SettingsLayer, layers: Layer[], warnings: string[]): Settings {
+  const parsed = settingsSchema.safeParse(values);
+  if (parsed.success) return parsed.data;
+  const source = (path: PropertyKey[]): string =>
+    layers.findLast((layer) => valueAt(layer.values, path) !== undefined)?.name ?? source(path.slice(0, -1));
+  for (const issue of parsed.error.issues) {
+    if (issue.code !== "unrecognized_keys") {
+      throw new UsageError(`${source(issue.path)}: ${issue.path.join(".")}: ${expectation(issue)}. Correct the value.`);
+    }
+    for (const name of issue.keys) {
+      const path = [...issue.path, name], key = path.join("."), advice = suggestion(key);
+      const text = `${source(path)}: unknown setting ${key}. ${advice}`;
+      const guarded = (table: string): boolean => path[0] === table || advice.startsWith(`Did you mean ${table}`);
+      if (STRICT_TABLES.some(guarded)) throw new UsageError(text);
+      warnings.push(text);
+      delete (valueAt(values, issue.path) as SettingsLayer)[name];
+    }
+  }
+  return checkSettings(values, layers, warnings);
+}

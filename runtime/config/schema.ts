@@ -1,0 +1,136 @@
+import { z } from "zod";
+import { argv, choice, count, flag, list, positive, seconds, table, text, toolSettings } from "../../tools/settings.ts";
+
+const server = table({
+  provider: choice(["openai-compatible", "openai-responses", "anthropic"], "The wire that the server speaks."),
+  base_url: text("http://localhost:8080/v1", "The server's address."),
+  api_key: text("local", 'The key. `"$ENV:NAME"` reads it from a variable.'),
+  timeout_connect: seconds.default(10).describe("Seconds to wait for a connection."),
+  timeout_read: seconds.default(900).describe("Seconds of silence to allow. A local prefill is slow."),
+  request_extra: z.record(z.string(), z.unknown()).default({}).describe("Added to each request's body."),
+});
+
+const model = table({
+  name: text("", "Empty takes the server's first model."),
+  profile_name: text("", "Empty chooses by the model's family, else `_base`."),
+  context_size: count.default(0).describe("0 asks the server, else the profile. A smaller limit on the server wins."),
+  max_tokens_fraction: z.number().gt(0).lt(1).default(0.25).describe("The share of the window that a reply may take."),
+  thinking_level: choice(["off", "minimal", "low", "medium", "high"], "How much the model reasons."),
+});
+
+const loop = table({
+  max_turns: count.default(250).describe("Replies in one run. 0 is no limit."),
+  max_total_tokens: count.default(0).describe("Tokens in and out in one run. 0 is no limit."),
+  max_seconds: z.number().min(0).max(2_000_000).default(0).describe("Seconds for one run. 0 is no limit."),
+  max_transient_retries: count.default(5).describe("Retries after a 408, 429, 5xx, lost connection or empty stream."),
+  allow_implicit_done: flag(true, "A reply with text and no call finishes the task."),
+  plan_mode: choice(["off", "required"], "Whether a read-only planning phase comes first."),
+  plan_mode_max_turns: positive.default(15).describe("Turns after which only writing the plan and leaving work."),
+  done_guard_enabled: flag(false, "Refuse `done` until the two conditions below hold; both, if neither is set."),
+  done_require_mutation: flag(false, "The guard wants a changed file."),
+  done_require_verify: flag(false, "The guard wants a passing check after the last change."),
+});
+
+const output = table({
+  max_output_chars: positive.default(80_000).describe("The size of one result; never over a fifth of the window."),
+  truncate_head_ratio: z.number().min(0).max(1).default(0.4).describe("The share of a cut result that is its head."),
+});
+
+const formatter = table({
+  enabled: flag(false, "Format a file after each edit."),
+  timeout: seconds.default(10).describe("Seconds that a formatter may take."),
+  formatters: z.array(z.strictObject({
+    name: z.string().min(1),
+    extensions: z.array(z.string()).min(1),
+    root_markers: z.array(z.string()).default([]),
+    command: argv.refine((words) => words.join(" ").split("{path}").length === 2, 'expected one "{path}"'),
+  })).default([]).describe(
+    '`{name, extensions, root_markers?, command}`; the command is an array with one `"{path}"`.',
+  ),
+});
+
+const post_edit_check = table({
+  enabled: flag(false, "Run checks after each edit."),
+  timeout: seconds.default(10).describe("Seconds that a check may take."),
+  checks: z.array(z.strictObject({
+    name: z.string().min(1),
+    trigger: z.string().regex(/^(edit|write)(\|(edit|write))?$/, 'expected "edit", "write" or "edit|write"')
+      .default("edit|write"),
+    extensions: z.array(z.string()).default([]),
+    cmd: z.string().min(1),
+    on_fail: z.enum(["warn", "block"]).default("warn"),
+  })).default([]).describe('`{name, trigger, extensions?, cmd, on_fail}`. `on_fail = "block"` reverts the edit.'),
+});
+
+const decision = z.enum(["allow", "ask", "deny"]);
+
+const permissions = table({
+  rules: z.record(
+    z.string(),
+    z.union(
+      [decision, z.record(z.string(), decision)],
+      'expected "allow", "ask", "deny" or a table of patterns to those',
+    ),
+  ).default({}).describe("Tool, then pattern, to `allow`, `ask` or `deny`. The last match wins."),
+});
+
+const sandbox = table({
+  backend: choice(
+    ["auto", "bwrap", "landlock", "seatbelt", "docker", "podman", "none"],
+    "What confines the tools. `auto` never means `none`.",
+  ),
+  container_image: text("", "The image for `docker` and `podman`. It is never pulled."),
+  network: choice(["off", "on"], "Whether commands reach the network."),
+  allowed_domains: list([], "Reachable through yuj's proxy with the network off. `*.example.org` works."),
+  git_write: choice(["ask", "allow", "deny"], "Commands that change `.git`."),
+  readable_paths: list([], "More paths that commands may read."),
+  writable_paths: list([], "More paths that commands may change."),
+  unreadable_paths: list([], "Globs for paths that no tool may read."),
+  env: table({
+    inherit: choice(["core", "all", "none"], "The variables that commands get. `all` drops keys, secrets and tokens."),
+    set: z.record(z.string(), z.string()).default({}).describe("Variables to set for commands."),
+  }),
+});
+
+const hook = z.strictObject({ matcher: z.string().default("*"), command: argv, timeout_s: seconds.default(10) });
+const hooksAt = (when: string): z.ZodDefault<z.ZodArray<typeof hook>> =>
+  z.array(hook).default([]).describe(`\`{matcher?, command, timeout_s?}\`, run ${when}.`);
+
+/** Every setting, with its default and its description. The settings reference is generated from this. */
+export const settingsSchema = z.strictObject({
+  server,
+  model,
+  loop,
+  output,
+  context: table({ mode: choice(["halflife", "full"], "Whether old results are shortened as the window fills.") }),
+  ...toolSettings.shape,
+  formatter,
+  post_edit_check,
+  permissions,
+  assistant: table({
+    permission_preset: choice(["", "read-only", "ask-before-changes", "allow-edits"], "Rules that precede your own."),
+  }),
+  sandbox,
+  security: table({ scan_mode: choice(["flag", "off", "block"], "What a sign of prompt injection in a result does.") }),
+  state: table({
+    ignore_file_names: list([".yujignore"], "Files in gitignore syntax that hide paths from every tool."),
+  }),
+  prompts: table({
+    project_docs_enabled: flag(true, "Load `AGENTS.md`, else `CLAUDE.md`, from the repository's root down to the cwd."),
+    skills_enabled: flag(true, "List skills in the prompt."),
+    skills_dirs: list(["~/.agents/skills", ".agents/skills"], "Where skills are."),
+  }),
+  hooks: table({
+    pre_tool: hooksAt("before a call"),
+    post_tool: hooksAt("after a call"),
+    session_start: hooksAt("when a run starts"),
+    session_end: hooksAt("when a run ends"),
+    done: hooksAt("when the model says that it has finished"),
+  }),
+  experiment: table({ tool_desc: choice(["minimal"], "The set of tool descriptions.") }),
+}).refine(({ tools }) => !(tools.exec_cell_enabled && tools.lazy_loading_enabled), {
+  path: ["tools", "lazy_loading_enabled"],
+  error: "expected false, since tools.exec_cell_enabled is true and code mode defers nothing",
+});
+
+export type Settings = z.infer<typeof settingsSchema>;

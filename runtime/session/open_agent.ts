@@ -1,0 +1,130 @@
+import { resolve } from "node:path";
+import { realPath } from "../../sandbox/paths.ts";
+import type { Agent } from "../agent/agent.ts";
+import { FEATURES } from "../agent/features.ts";
+import { type Roots, ToolHosts } from "../agent/tool_hosts.ts";
+import { type LoadedSettings, loadSettings } from "../config/load.ts";
+import { loadProfile } from "../config/profile.ts";
+import { UsageError } from "../errors.ts";
+import type { SessionOptions } from "./api.ts";
+import { makeFolder } from "./disk.ts";
+import { type ConfiguredEvent, type SessionEvent, TRACE_FORMAT } from "./events.ts";
+import { findSession, removeScratch, saveSummary, sessionFolder } from "./store.ts";
+import { workspaceOf } from "./summary.ts";
+import { Trace } from "./trace.ts";
+
+export interface OpenAgent {
+  agent: Agent;
+  /** They get every event, stored or not. */
+  listeners: Set<(event: SessionEvent) => void>;
+  /** What the operator should hear when a run starts. */
+  warnings: string[];
+  keyMissing?: UsageError;
+  close(): Promise<void>;
+}
+
+async function rootsOf(agent: Agent): Promise<Roots> {
+  const all = await Promise.all(FEATURES.map((feature) => feature.roots?.(agent)));
+  const [readRoots, extraRoots] = (["read", "write"] as const).map((key) => all.flatMap((roots) => roots?.[key] ?? []));
+  return { readRoots, extraRoots };
+}
+
+/** Stores the settings if they differ from the last ones, and gives the options with what they left out filled in. */
+function configure(trace: Trace, options: SessionOptions, { storable }: LoadedSettings): Agent["options"] {
+  const { seq: _seq, time: _time, ...last } = trace.last("configured") ??
+    {} as Partial<ConfiguredEvent & Record<"seq" | "time", unknown>>;
+  const event: ConfiguredEvent = {
+    type: "configured",
+    settings: storable,
+    treatment: options.treatment ?? last.treatment ?? true,
+    unattended: options.unattended ?? last.unattended ?? false,
+    verify: options.verify ?? last.verify,
+    system_prompt: options.systemPrompt ?? last.system_prompt,
+    allowed_tools: options.allowedTools ?? last.allowed_tools,
+  };
+  if (JSON.stringify(event) !== JSON.stringify(last)) trace.append(event);
+  const { treatment, unattended, verify, system_prompt: systemPrompt, allowed_tools: allowedTools } = event;
+  return { ...options, treatment, unattended, verify, systemPrompt, allowedTools };
+}
+
+function assemble(id: string, trace: Trace, options: SessionOptions, loaded: LoadedSettings): OpenAgent {
+  const { settings, secrets, keyMissing } = loaded, env = options.env ?? Deno.env.toObject();
+  const profile = loadProfile(settings, options.model?.name ?? settings.model.name, env);
+  const folder = sessionFolder(id, options);
+  const listeners: OpenAgent["listeners"] = new Set(),
+    instances = new Map<unknown, unknown>(),
+    said = new Set<string>();
+  const emit = (event: SessionEvent): void => listeners.forEach((listener) => listener(event));
+  trace.listeners.add(emit);
+  const createHosts = (): ToolHosts => new ToolHosts(agent, () => rootsOf(agent));
+  const agent: Agent = {
+    id,
+    folder,
+    trace,
+    settings,
+    env,
+    secrets,
+    options: configure(trace, options, loaded),
+    profile,
+    window: settings.model.context_size || options.model?.window || profile.context_size,
+    emit,
+    get workspace(): string {
+      return workspaceOf(trace);
+    },
+    get hosts(): ToolHosts {
+      return agent.shared(createHosts);
+    },
+    notice(text, level = "warning"): void {
+      if (!said.has(text)) trace.append({ type: "notice", level, text });
+      said.add(text);
+    },
+    shared<T>(create: (agent: Agent) => T): T {
+      if (!instances.has(create)) instances.set(create, create(agent));
+      return instances.get(create) as T;
+    },
+  };
+  async function close(): Promise<void> {
+    await Promise.allSettled([...instances.values()].map(async (instance) => {
+      const made = await instance as Partial<Disposable & AsyncDisposable> | undefined;
+      await (made?.[Symbol.asyncDispose] ?? made?.[Symbol.dispose])?.call(made);
+    }));
+    // A paused session keeps its temporary files for the resume.
+    if (trace.last("run_end")?.reason === "completed") removeScratch(id, options);
+    saveSummary(folder, trace);
+    trace[Symbol.dispose]();
+  }
+  return { agent, listeners, warnings: [...loaded.warnings, ...trace.warnings], keyMissing, close };
+}
+
+/** Gives up the trace's lock if the rest cannot be made. */
+function holding(trace: Trace, make: () => OpenAgent): OpenAgent {
+  try {
+    return make();
+  } catch (error) {
+    trace[Symbol.dispose]();
+    throw error;
+  }
+}
+
+export async function startAgent(options: SessionOptions, loaded: LoadedSettings): Promise<OpenAgent> {
+  const given = resolve(options.cwd ?? "."), cwd = realPath(given);
+  if (!cwd || !Deno.statSync(cwd).isDirectory) throw new UsageError(`${given} is not a folder. Name one with --cwd.`);
+  const id = crypto.getRandomValues(new Uint8Array(6)).toHex(), folder = makeFolder(sessionFolder(id, options));
+  try {
+    const trace = await Trace.open(folder, id, { fresh: true });
+    return holding(trace, () => {
+      trace.append({ type: "session_start", format: TRACE_FORMAT, id, cwd });
+      return assemble(id, trace, options, loaded);
+    });
+  } catch (error) {
+    Deno.removeSync(folder, { recursive: true });
+    throw error;
+  }
+}
+
+export async function resumeAgent(reference: string, options: SessionOptions): Promise<OpenAgent> {
+  const id = findSession(reference, options);
+  const trace = await Trace.open(sessionFolder(id, options), id, { fresh: false });
+  const stored = trace.last("configured")?.settings;
+  return holding(trace, () => assemble(id, trace, options, loadSettings(options, { stored, keyOptional: true })));
+}

@@ -1,0 +1,97 @@
+import { join, resolve } from "node:path";
+import { isInside, realPath } from "../../sandbox/paths.ts";
+import { folders } from "../config/folders.ts";
+import { UsageError } from "../errors.ts";
+import type { SessionSummary, StoredSession, StoreOptions } from "./api.ts";
+import { ifFound, storeText } from "./disk.ts";
+import { EventLog } from "./event_log.ts";
+import { inUse, isLocked } from "./lock.ts";
+import { parseTrace } from "./read_trace.ts";
+import { summarize } from "./summary.ts";
+import { type Trace, TRACE_FILE } from "./trace.ts";
+
+/** A copy of the summary, good while the trace has that size, so that a listing need not read every trace. */
+const SUMMARY_FILE = "summary.json";
+
+export function sessionFolder(id: string, { env = Deno.env.toObject() }: StoreOptions): string {
+  return join(folders(env).state, "sessions", id);
+}
+
+/** Where a session's commands keep their temporary files. It is apart from the session's folder, which they never see. */
+export function scratchFolder(id: string, { env = Deno.env.toObject() }: StoreOptions): string {
+  return join(folders(env).state, "scratch", id);
+}
+
+function storedIds(options: StoreOptions): string[] {
+  const entries = ifFound(() => [...Deno.readDirSync(sessionFolder("", options))]) ?? [];
+  return entries.filter(({ isDirectory }) => isDirectory).map(({ name }) => name);
+}
+
+function read(id: string, options: StoreOptions): StoredSession {
+  const folder = sessionFolder(id, options), path = join(folder, TRACE_FILE);
+  const { events } = parseTrace(ifFound(() => Deno.readFileSync(path)) ?? new Uint8Array(), path);
+  return { summary: summarize(new EventLog(events), isLocked(folder)), events };
+}
+
+export function saveSummary(folder: string, trace: Trace): void {
+  try {
+    storeText(join(folder, SUMMARY_FILE), JSON.stringify({ size: trace.size, summary: summarize(trace, false) }));
+  } catch { /* The trace holds the same facts. */ }
+}
+
+function summaryOf(id: string, options: StoreOptions): SessionSummary[] {
+  const folder = sessionFolder(id, options);
+  try {
+    const { size, summary } = JSON.parse(Deno.readTextFileSync(join(folder, SUMMARY_FILE)));
+    if (size === Deno.statSync(join(folder, TRACE_FILE)).size) return [summary];
+  } catch { /* Read the trace. */ }
+  try {
+    return [read(id, options).summary];
+  } catch {
+    // One session that cannot be opened must not hide the others. Naming it gives the reason.
+    return [];
+  }
+}
+
+/** Newest first. */
+export function listSessions(options: StoreOptions = {}): SessionSummary[] {
+  return storedIds(options).flatMap((id) => summaryOf(id, options)).sort((a, b) => a.updated < b.updated ? 1 : -1);
+}
+
+/** The id that `reference` stands for: an id, a unique prefix, or `latest`, which prefers this folder's sessions. */
+export function findSession(reference: string, options: StoreOptions = {}): string {
+  if (reference === "latest") {
+    const all = listSessions(options), given = resolve(options.cwd ?? "."), here = realPath(given) ?? given;
+    const found = all.find(({ cwd }) => isInside(here, cwd)) ?? all.find(({ cwd }) => isInside(cwd, here)) ?? all[0];
+    if (found) return found.id;
+    throw new UsageError('There are no sessions yet. Start one with: yuj "TASK"');
+  }
+  const matches = storedIds(options).filter((id) => reference && id.startsWith(reference));
+  if (matches.length === 1) return matches[0];
+  throw new UsageError(
+    matches.length === 0
+      ? `There is no session ${JSON.stringify(reference)}. "yuj sessions" lists them.`
+      : `"${reference}" starts ${matches.length} session ids, such as ${matches[0]} and ${
+        matches[1]
+      }. Give more of it.`,
+  );
+}
+
+/** Reads a session without opening it, so also while it runs. */
+export function readSession(reference: string, options: StoreOptions = {}): StoredSession {
+  return read(findSession(reference, options), options);
+}
+
+export function removeSession(reference: string, options: StoreOptions = {}): string {
+  const id = findSession(reference, options), folder = sessionFolder(id, options);
+  if (isLocked(folder)) throw inUse(folder, id);
+  Deno.removeSync(folder, { recursive: true });
+  removeScratch(id, options);
+  return id;
+}
+
+export function removeScratch(id: string, options: StoreOptions): void {
+  try {
+    Deno.removeSync(scratchFolder(id, options), { recursive: true });
+  } catch { /* There is none, or a command made a part of it read-only. */ }
+}

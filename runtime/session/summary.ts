@@ -1,0 +1,62 @@
+import type { Usage } from "../model/types.ts";
+import type { SessionStatus, SessionSummary } from "./api.ts";
+import type { EventLog, Fold } from "./event_log.ts";
+import { progress } from "./progress.ts";
+
+export interface Totals {
+  turns: number;
+  usage: Usage;
+  /** The highest N of `yuj://results/N`. */
+  results: number;
+}
+
+export const totals: Fold<Totals> = {
+  everything: true,
+  start: () => ({ turns: 0, usage: { input: 0, cached: 0, output: 0 }, results: 0 }),
+  step(state, event): void {
+    if (event.type === "tool_result") state.results = Math.max(state.results, event.n);
+    if (event.type === "assistant_message") state.turns = event.turn;
+    if (!("usage" in event) || !event.usage) return;
+    for (const key of ["input", "cached", "output"] as const) state.usage[key] += event.usage[key];
+  },
+};
+
+export function workspaceOf(log: EventLog): string {
+  return (log.last("workspace") ?? log.last("session_start")!).cwd;
+}
+
+function statusOf(log: EventLog, held: boolean): SessionStatus {
+  const { approval, question, inbox } = log.view(progress);
+  const end = log.last("run_end"), started = log.last("run_start")?.seq ?? 0;
+  if (approval && !approval.decision) return "approval_pending";
+  if (held && started > (end?.seq ?? 0)) return "running";
+  if (question !== undefined) return "input_required";
+  if (inbox.some(({ source }) => source === "answer")) return "input_ready";
+  if (!end || end.seq < Math.max(started, log.last("rewind")?.seq ?? 0)) return "paused";
+  if (end.reason === "error" || end.reason === "verify_failed") return "error";
+  return end.reason === "completed" ? "completed" : "paused";
+}
+
+/** `held` is whether a live process has the session open. */
+export function summarize(log: EventLog, held: boolean): SessionSummary {
+  const start = log.last("session_start")!, run = log.last("run_start"), end = log.last("run_end");
+  const { turns, usage } = log.view(totals);
+  const { approval, question } = log.view(progress);
+  const { input = 0, cached = 0, output = 0 } = log.last("assistant_message")?.usage ?? {};
+  return {
+    id: start.id,
+    cwd: workspaceOf(log),
+    task: log.events.find((event) => event.type === "user_message")?.text ?? "",
+    status: statusOf(log, held),
+    model: run?.model ?? "",
+    turns,
+    usage: { ...usage },
+    context: { used: input + output, cached, window: run?.window ?? 0 },
+    sandbox: log.last("sandbox")?.backend,
+    question,
+    approval: approval?.decision ? undefined : approval?.request,
+    outcome: end && { reason: end.reason, message: end.message },
+    started: start.time,
+    updated: log.events.at(-1)!.time,
+  };
+}

@@ -1,0 +1,20 @@
+import { findProgram } from "../../sandbox/paths.ts";
+
+export const hasProgram = (name) => findProgram(name, Deno.env.get("PATH") ?? "") !== undefined;
+
+/**
+ * A test that needs something real. Each need is a program's name, or `{ what, present }`.
+ * When one is missing, the test fails under `CI=true`, and elsewhere skips and says why.
+ */
+export function testNeeding(needs, name, fn) {
+  const missing = needs.filter((need) => typeof need === "string" ? !hasProgram(need) : !need.present)
+    .map((need) => need.what ?? need).join(", ");
+  if (!missing) return Deno.test(name, fn);
+  Deno.test({
+    name: `${name} (needs ${missing})`,
+    ignore: Deno.env.get("CI") !== "true",
+    fn() {
+      throw new Error(`This test needs ${missing}.`);
+    },
+  });
+}

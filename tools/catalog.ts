@@ -1,0 +1,60 @@
+import { execCell } from "./cells/exec_cell.ts";
+import { getFunctionDetails } from "./cells/get_function_details.ts";
+import { listFunctions } from "./cells/list_functions.ts";
+import { bash } from "./commands/bash.ts";
+import { bashKill } from "./commands/bash_kill.ts";
+import { bashPoll } from "./commands/bash_poll.ts";
+import { terminalIo } from "./commands/terminal_io.ts";
+import { terminalStart } from "./commands/terminal_start.ts";
+import { askUser } from "./conversation/ask_user.ts";
+import { done } from "./conversation/done.ts";
+import { edit } from "./edit/edit.ts";
+import { write } from "./edit/write.ts";
+import { envelope } from "./envelope.ts";
+import { read } from "./files/read.ts";
+import type { ToolOutput } from "./result.ts";
+import { glob } from "./search/glob.ts";
+import { grep } from "./search/grep.ts";
+import type { ToolSettings } from "./settings.ts";
+import { listDefinitions } from "./syntax/list_definitions.ts";
+import { structuralEdit } from "./syntax/structural_edit.ts";
+import { structuralSearch } from "./syntax/structural_search.ts";
+import { runTests } from "./testing/run_tests.ts";
+import type { Tool } from "./tool.ts";
+
+/** A set of tools, and how their results are worded. */
+export interface Catalog {
+  /** In the order that the model gets them. */
+  tools: Tool[];
+  /** Words the result of any tool that has no `render` of its own. */
+  render(output: ToolOutput, tool: Tool, settings: ToolSettings): string;
+}
+
+export const yujCatalog: Catalog = {
+  tools: [
+    bash,
+    bashPoll,
+    bashKill,
+    read,
+    write,
+    edit,
+    structuralEdit,
+    glob,
+    grep,
+    runTests,
+    listDefinitions,
+    structuralSearch,
+    askUser,
+    done,
+    terminalStart,
+    terminalIo,
+    listFunctions,
+    getFunctionDetails,
+    execCell,
+  ],
+  render: envelope,
+};
+
+export function loadCatalog(_settings: ToolSettings): Promise<Catalog> {
+  return Promise.resolve(yujCatalog);
+}

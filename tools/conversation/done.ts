@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { ToolError, type ToolOutput } from "../result.ts";
+import type { ToolSession } from "../session.ts";
+import { defineTool } from "../tool.ts";
+
+export const done = defineTool({
+  name: "done",
+  description: "End the task, with a short summary for the user.",
+  input: z.strictObject({ message: z.string().optional() }),
+  grant: "none",
+  effect: "converse",
+  subject: ({ message = "" }) => message,
+  async run({ message = "" }, session: ToolSession): Promise<ToolOutput> {
+    const objection = await session.objectionToDone();
+    if (objection !== undefined) throw new ToolError("done_rejected", objection, { status: "blocked" });
+    session.record({ type: "done", message });
+    return { text: "OK" };
+  },
+});

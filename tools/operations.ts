@@ -1,0 +1,10 @@
+import { execute } from "./commands/execute.ts";
+import { commit, restore } from "./files/commit.ts";
+import type { Operation } from "./tool.ts";
+
+/** What the runtime has done in the sandbox on its own account. */
+export const OPERATIONS: Operation[] = [
+  commit,
+  restore,
+  execute,
+];

@@ -1,0 +1,32 @@
+import { serveCalls } from "../sandbox/host/serve.ts";
+import { loadCatalog } from "./catalog.ts";
+import type { Scope, WorkerContext } from "./context.ts";
+import { OPERATIONS } from "./operations.ts";
+import { ToolError } from "./result.ts";
+import type { SandboxedTool } from "./tool.ts";
+
+serveCalls((given) => {
+  const scope = given as Scope;
+  const instances = new Map<unknown, unknown>();
+  const shared = <T>(create: (scope: Scope) => T): T => {
+    if (!instances.has(create)) instances.set(create, create(scope));
+    return instances.get(create) as T;
+  };
+  return async ({ method, input, signal, ask }) => {
+    const context: WorkerContext = {
+      ...scope,
+      signal,
+      shared,
+      call: (tool, input) => ask({ tool, input }) as Promise<string>,
+      launch: (role) => scope.roles[role],
+    };
+    const named = ({ name }: { name: string }): boolean => name === method;
+    const target = OPERATIONS.find(named) ?? (await loadCatalog(scope.settings)).tools.find(named) as SandboxedTool;
+    try {
+      return { value: await target.run(input, context) };
+    } catch (error) {
+      if (error instanceof ToolError) return { refusal: error.toOutput() };
+      throw error;
+    }
+  };
+});
