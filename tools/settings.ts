@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { agentTable } from "./mewbo/settings.ts";
 
 export const seconds = z.number().positive().max(2_000_000);
 export const count = z.int().nonnegative();
@@ -103,6 +104,6 @@ const lsp = table({
 });
 
 /** The settings tables that tools read. They cross into the sandbox, so they hold no secret. */
-export const toolSettings = z.object({ tools, lsp });
+export const toolSettings = z.object({ agent: agentTable.prefault({}), tools, lsp });
 
 export type ToolSettings = z.infer<typeof toolSettings>;

@@ -1,4 +1,7 @@
 import { z } from "zod";
+import { llmTable } from "../../tools/mewbo/settings.ts";
+import { mcpTable } from "../mcp/settings.ts";
+import { projectsTable, runtimeTable } from "../projects/settings.ts";
 import { argv, choice, count, flag, list, positive, seconds, table, text, toolSettings } from "../../tools/settings.ts";
 
 const server = table({
@@ -127,6 +130,10 @@ export const settingsSchema = z.strictObject({
     session_end: hooksAt("when a run ends"),
     done: hooksAt("when the model says that it has finished"),
   }),
+  llm: llmTable.prefault({}),
+  mcp: mcpTable.prefault({}),
+  projects: projectsTable,
+  runtime: runtimeTable.prefault({}),
   experiment: table({ tool_desc: choice(["minimal"], "The set of tool descriptions.") }),
 }).refine(({ tools }) => !(tools.exec_cell_enabled && tools.lazy_loading_enabled), {
   path: ["tools", "lazy_loading_enabled"],
