@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import { isInside } from "../../sandbox/paths.ts";
 import type { Redirect, SimpleCommand, Word } from "../../tools/shell/types.ts";
+import { folderAfter, pathOf } from "./shell_paths.ts";
 
 /** A fragment of a command, and the tool whose job it does. */
 export interface Redirection {
@@ -79,20 +79,13 @@ function readerTool({ command, args, later, inWorkspace }: Fragment): string | u
   return tool;
 }
 
-/** Where a word leads from `folder`, unless a variable or an earlier `cd` hides that. A glob stays in its folder. */
-function pathOf(word: Word | undefined, folder: string | undefined): string | undefined {
-  if (!word || word.value === "-" || (word.expands && /^[$`~]/.test(word.value))) return undefined;
-  if (word.value.startsWith("/")) return resolve(word.value);
-  return folder && resolve(folder, word.value);
-}
-
 /** The fragments that do a file tool's job. This steers a model and guards nothing, so in doubt a command runs. */
 export function* redirections(commands: SimpleCommand[], workspace: string): Generator<Redirection> {
   const others = commands.filter(({ program }) => !PRINTERS.includes(program) && program !== "cat");
   const shared = new Set(others.flatMap(({ redirects }) => redirects.map(({ target }) => target?.start)));
   let folder: string | undefined = workspace;
   for (const [at, command] of commands.entries()) {
-    if (command.program === "cd" || command.program === "pushd") folder = pathOf(command.words[1], folder);
+    folder = folderAfter(command, folder);
     const fragment: Fragment = {
       command,
       args: command.words.slice(1).map(({ value }) => value),

@@ -23,6 +23,7 @@ export const execCell = defineTool({
   calls: CELL_FUNCTIONS,
   enabled: ({ settings }) => settings.tools.exec_cell_enabled,
   subject: ({ source }) => source,
+  reach: (_, { tools }) => tools.exec_cell_language === "python" ? "shell" : "none",
   deadline: (_, { tools }) => tools.exec_cell_timeout,
   rawOutput: true,
   async run({ source }, context: WorkerContext): Promise<ToolOutput> {

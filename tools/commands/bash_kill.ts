@@ -13,6 +13,7 @@ export const bashKill = defineTool({
   enabled: ({ settings }) => settings.tools.background_enabled,
   deferrable: true,
   subject: ({ proc_id }) => proc_id,
+  reach: () => "none",
   async run({ proc_id: id }, context: WorkerContext): Promise<ToolOutput> {
     const process = backgroundProcess(id, context);
     const code = process.exitCode;

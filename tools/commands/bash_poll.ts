@@ -16,6 +16,7 @@ export const bashPoll = defineTool({
   enabled: ({ settings }) => settings.tools.background_enabled,
   deferrable: true,
   subject: ({ proc_id }) => proc_id,
+  reach: () => "none",
   deadline: (_, { tools }) => tools.background_poll_timeout + 5,
   rawOutput: true,
   async run({ proc_id: id, timeout_s = Infinity }, context: WorkerContext): Promise<ToolOutput> {

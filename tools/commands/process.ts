@@ -102,6 +102,11 @@ export class Process {
     return this.#exitCode;
   }
 
+  /** Also the number of its group. */
+  get pid(): number {
+    return this.#child.pid;
+  }
+
   get channel(): ReadableStream<Uint8Array> {
     return this.#child.stderr;
   }

@@ -30,6 +30,7 @@ export const terminalIo = defineTool({
   deferrable: true,
   subject: ({ input = "" }) => input,
   command: ({ input }) => input?.replace(/\r\n?/g, "\n"),
+  reach: ({ input }) => input === undefined ? "none" : undefined,
   deadline: (_, { tools }) => tools.terminal_read_timeout + 5,
   rawOutput: true,
   async run(call, context: WorkerContext): Promise<ToolOutput> {

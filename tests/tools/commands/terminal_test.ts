@@ -69,7 +69,7 @@ Deno.test("a terminal is held to its limits on output, input and lifetime", asyn
   await io({}, /reason=lifetime_limit/);
 });
 
-Deno.test("input is recorded by hash and size, output is logged raw, and risky input is asked about", async () => {
+Deno.test("input is recorded by hash and size, output is logged, and risky input is asked about", async () => {
   const asked = [];
   const approve = ({ subject }) => (asked.push(subject), { approve: false });
   await using repo = await withTerminal({ keep: "" }, { approve });
@@ -83,5 +83,5 @@ Deno.test("input is recorded by hash and size, output is logged raw, and risky i
   const sha256 = createHash("sha256").update("ls # é").digest("hex");
   assert.deepEqual(rows, [{ type: "terminal_input", terminal_id: "t0001", sha256, bytes: 7 }]);
   const log = `${repo.env.XDG_STATE_HOME}/yuj/sessions/${repo.session.id}/.terminals/t0001.log`;
-  assert.match(await Deno.readTextFile(log), /keep\r\n/);
+  assert.match(await Deno.readTextFile(log), /ls # é\nkeep\n/);
 });

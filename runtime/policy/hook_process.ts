@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { findProgram, isInside, realPath } from "../../sandbox/paths.ts";
+import { Process, within } from "../../tools/commands/process.ts";
+import { messageOf } from "../errors.ts";
+
+/** The most that one hook can add to the model's context, as a reason or as additional context. */
+export const MAX_HOOK_CHARS = 10_000;
+
+const STOP_GRACE_MS = 200;
+
+export interface HookReply {
+  /** Why it blocks, if it does. */
+  denial?: string;
+  context?: string;
+  /** How it failed, if it did. That blocks nothing. */
+  fault?: string;
+}
+
+export interface HookRun {
+  command: string[];
+  seconds: number;
+  event: object;
+  env: Record<string, string>;
+  workspace: string;
+  signal?: AbortSignal;
+}
+
+const reply = z.object({
+  decision: z.enum(["allow", "deny"]).optional(),
+  reason: z.string().optional(),
+  additional_context: z.string().optional(),
+});
+
+function clip(text = ""): string | undefined {
+  return text.trim().slice(0, MAX_HOOK_CHARS).toWellFormed() || undefined;
+}
+
+function interpret(code: number, stdout: string, stderr: string): HookReply {
+  if (code === 2) return { denial: clip(stderr) ?? clip(stdout) ?? "it gave no reason" };
+  if (code !== 0) return { fault: `it exited with status ${code}${stderr.trim() && `: ${clip(stderr)}`}` };
+  if (!stdout.trimStart().startsWith("{")) return {};
+  try {
+    const { decision, reason, additional_context: context } = reply.parse(JSON.parse(stdout));
+    return { denial: decision === "deny" ? clip(reason) ?? "it gave no reason" : undefined, context: clip(context) };
+  } catch {
+    return { fault: 'its output is not JSON of the form {"decision":"deny","reason":"…","additional_context":"…"}' };
+  }
+}
+
+async function readSome(stream: ReadableStream<Uint8Array>, into: { text: string }): Promise<void> {
+  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
+    if (into.text.length < MAX_HOOK_CHARS) into.text += text;
+  }
+}
+
+/**
+ * Runs a hook on the host. The model can write to the workspace, so nothing is looked up there: the hook starts in
+ * `/`, and `PATH` loses its folders inside the workspace.
+ */
+export async function runHook({ command, seconds, event, env, workspace, signal }: HookRun): Promise<HookReply> {
+  const outside = (path: string): boolean => ![path, realPath(path) ?? path].some((to) => isInside(to, workspace));
+  const PATH = (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/") && outside(folder)).join(":");
+  const [name, ...args] = command;
+  const path = name.startsWith("/") ? name : name.includes("/") ? undefined : findProgram(name, PATH);
+  if (!path) return { fault: `${name} is neither an absolute path nor a program on PATH outside the workspace` };
+  if (!outside(path)) return { fault: `${name} is in the workspace, where the model could change it. Move it out` };
+
+  let process: Process;
+  try {
+    process = new Process({ argv: [path, ...args], cwd: "/", env: { ...env, PATH }, input: true, channel: true });
+  } catch (error) {
+    return { fault: messageOf(error) };
+  }
+  const stderr = { text: "" };
+  const read = readSome(process.channel, stderr);
+  process.write(`${JSON.stringify(event)}\n`);
+  process.closeInput();
+  await process.until(() => false, seconds * 1000, signal);
+  const code = process.exitCode;
+  await process.stop(STOP_GRACE_MS);
+  await within(read, STOP_GRACE_MS);
+  if (code === null) return { fault: signal?.aborted ? "it was interrupted" : `it did not end within ${seconds}s` };
+  return interpret(code, process.output.take().text, stderr.text);
+}
