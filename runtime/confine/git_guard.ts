@@ -1,0 +1,93 @@
+import { ToolError, type ToolOutput } from "../../tools/result.ts";
+import type { Agent } from "../agent/agent.ts";
+import { shellOf, type Stage } from "../agent/call.ts";
+import type { Feature } from "../agent/feature.ts";
+import { Halt } from "../agent/halt.ts";
+import { folders } from "../config/folders.ts";
+import { gitWriteIn } from "./git_commands.ts";
+import type { Tripped, Tripwire } from "./tripwire.ts";
+
+/** A session that closes later than this after its run has waited for its operator, who may have used git. */
+const UNATTENDED_MS = 5000;
+
+/** Sends a command that writes to git to a host where it can, as `sandbox.git_write` says. */
+export const gitWrite: Stage = async (call, next) => {
+  const mentionsGit = call.access.workspace === "write" && call.tool.command?.(call.input)?.includes("git");
+  const name = mentionsGit ? gitWriteIn(await shellOf(call)!) : undefined;
+  if (name === undefined) return await next();
+  const { git_write } = call.agent.settings.sandbox;
+  if (git_write === "deny") {
+    throw new ToolError(
+      "git_write_denied",
+      `"git ${name}" changes .git, and sandbox.git_write is "deny". Leave your changes in the working tree.`,
+      { status: "blocked" },
+    );
+  }
+  if (git_write === "ask") {
+    call.asks.push({ rule: "sandbox.git_write", reason: `"git ${name}" changes .git, and sandbox.git_write is "ask"` });
+  }
+  call.access = { ...call.access, git: true };
+  return await next();
+};
+
+/** The session's tripwire, which is set before its first command or edit. */
+class Watch implements Disposable {
+  #tripwire?: Tripwire;
+  /** Calls in progress that may write to git. */
+  #writers = 0;
+  #runEnded?: number;
+
+  constructor(readonly agent: Agent) {}
+
+  async around(writesGit: boolean, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
+    const { Tripwire } = await import("./tripwire.ts"), { workspace, env } = this.agent;
+    if (this.#tripwire?.workspace !== workspace) this.#tripwire = new Tripwire(workspace, folders(env).home);
+    else if (this.#runEnded !== undefined) this.#tripwire.accept();
+    else if (writesGit) this.#acceptProtected();
+    this.#runEnded = undefined;
+    this.#writers += Number(writesGit);
+    let output: ToolOutput, tripped: Tripped | undefined;
+    try {
+      output = await work();
+    } finally {
+      tripped = this.check();
+      this.#writers -= Number(writesGit);
+    }
+    if (tripped?.restored === false) throw new Halt("error", tripped.message);
+    return tripped ? { ...output, notes: [...output.notes ?? [], `[sandbox: ${tripped.message}]`] } : output;
+  }
+
+  check(): Tripped | undefined {
+    this.#acceptProtected();
+    const tripped = this.#tripwire?.check();
+    if (tripped) this.agent.notice(tripped.message, "warning");
+    return tripped;
+  }
+
+  endRun(): void {
+    if (this.#runEnded !== undefined) return;
+    this.check();
+    this.#runEnded = performance.now();
+  }
+
+  /** A background process has had until now to make changes. */
+  [Symbol.dispose](): void {
+    if (this.#runEnded === undefined || performance.now() - this.#runEnded < UNATTENDED_MS) this.check();
+  }
+
+  /** Where the kernel keeps commands out of `.git`, a change in it is the operator's. */
+  #acceptProtected(): void {
+    const backend = this.agent.trace.last("sandbox")?.backend ?? "none";
+    if (this.#writers === 0 && backend !== "none" && backend !== "landlock") this.#tripwire?.acceptGitFolders();
+  }
+}
+
+const watch = (agent: Agent): Watch => new Watch(agent);
+
+/** Undoes and reports what a call did to git's settings and hooks. */
+export const gitTripwire: Stage = ({ agent, tool, access }, next) =>
+  tool.effect === "execute" || tool.effect === "mutate"
+    ? agent.shared(watch).around(access.git === true, next)
+    : next();
+
+export const gitGuard: Feature = { runEnd: (agent) => agent.shared(watch).endRun() };
