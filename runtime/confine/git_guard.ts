@@ -5,6 +5,7 @@ import type { Feature } from "../agent/feature.ts";
 import { Halt } from "../agent/halt.ts";
 import { folders } from "../config/folders.ts";
 import { gitWriteIn } from "./git_commands.ts";
+import type { Access } from "./policy.ts";
 import type { Tripped, Tripwire } from "./tripwire.ts";
 
 /** A session that closes later than this after its run has waited for its operator, who may have used git. */
@@ -15,7 +16,7 @@ export const gitWrite: Stage = async (call, next) => {
   const mentionsGit = call.access.workspace === "write" && call.tool.command?.(call.input)?.includes("git");
   const name = mentionsGit ? gitWriteIn(await shellOf(call)!) : undefined;
   if (name === undefined) return await next();
-  const { git_write } = call.agent.settings.sandbox;
+  const { git_write, backend } = call.agent.settings.sandbox;
   if (git_write === "deny") {
     throw new ToolError(
       "git_write_denied",
@@ -23,15 +24,22 @@ export const gitWrite: Stage = async (call, next) => {
       { status: "blocked" },
     );
   }
+  if (backend !== "none" && !call.tool.standsAlone?.(call.input)) {
+    throw new ToolError(
+      "git_write_denied",
+      `"git ${name}" changes .git, which is read-only for background commands and terminals. Run it in the foreground.`,
+      { status: "blocked" },
+    );
+  }
   if (git_write === "ask") {
     call.asks.push({ rule: "sandbox.git_write", reason: `"git ${name}" changes .git, and sandbox.git_write is "ask"` });
   }
-  call.access = { ...call.access, git: true };
+  if (backend !== "none") call.access = { ...call.access, git: true };
   return await next();
 };
 
 /** The session's tripwire, which is set before its first command or edit. */
-class Watch implements Disposable {
+class Watch implements AsyncDisposable {
   #tripwire?: Tripwire;
   /** Calls in progress that may write to git. */
   #writers = 0;
@@ -39,7 +47,8 @@ class Watch implements Disposable {
 
   constructor(readonly agent: Agent) {}
 
-  async around(writesGit: boolean, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
+  async around(access: Access, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
+    const writesGit = access.git === true;
     const { Tripwire } = await import("./tripwire.ts"), { workspace, env } = this.agent;
     if (this.#tripwire?.workspace !== workspace) this.#tripwire = new Tripwire(workspace, folders(env).home);
     else if (this.#runEnded !== undefined) this.#tripwire.accept();
@@ -50,6 +59,8 @@ class Watch implements Disposable {
     try {
       output = await work();
     } finally {
+      // Nothing that the command started may keep its leave to write.
+      if (writesGit) await this.agent.hosts.release(access);
       tripped = this.check();
       this.#writers -= Number(writesGit);
     }
@@ -71,7 +82,8 @@ class Watch implements Disposable {
   }
 
   /** A background process has had until now to make changes. */
-  [Symbol.dispose](): void {
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.agent.hosts.release();
     if (this.#runEnded === undefined || performance.now() - this.#runEnded < UNATTENDED_MS) this.check();
   }
 
@@ -86,8 +98,6 @@ const watch = (agent: Agent): Watch => new Watch(agent);
 
 /** Undoes and reports what a call did to git's settings and hooks. */
 export const gitTripwire: Stage = ({ agent, tool, access }, next) =>
-  tool.effect === "execute" || tool.effect === "mutate"
-    ? agent.shared(watch).around(access.git === true, next)
-    : next();
+  tool.effect === "execute" || tool.effect === "mutate" ? agent.shared(watch).around(access, next) : next();
 
 export const gitGuard: Feature = { runEnd: (agent) => agent.shared(watch).endRun() };

@@ -46,8 +46,14 @@ export interface Confines {
   hidden: string[];
 }
 
-/** Whoever owns the repository, git may trust it here: all that it runs is confined. */
-const TRUST_ANY_OWNER = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "safe.directory", GIT_CONFIG_VALUE_0: "*" };
+/** Git may trust any owner, since all that it runs is confined. A clean-up in the background would be cut short. */
+const GIT_SETTINGS = {
+  GIT_CONFIG_COUNT: "2",
+  GIT_CONFIG_KEY_0: "safe.directory",
+  GIT_CONFIG_VALUE_0: "*",
+  GIT_CONFIG_KEY_1: "gc.auto",
+  GIT_CONFIG_VALUE_1: "0",
+};
 
 const isWithin = (path: string, roots: string[]): boolean => roots.some((root) => isInside(path, root));
 const existing = (paths: string[]): string[] => paths.flatMap((path) => realPath(path) ?? []);
@@ -138,7 +144,7 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
       ...inherited,
       ...sandbox.env.inherit === "none" ? {} : tools.env,
       ...caches.env,
-      ...isConfined ? TRUST_ANY_OWNER : {},
+      ...isConfined ? GIT_SETTINGS : {},
       ...access.git && isConfined ? await gitIdentity(repository, env) : {},
       ...sandbox.env.set,
     },
