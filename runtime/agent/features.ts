@@ -1,4 +1,5 @@
 import { unfinishedCommit } from "../edits/commit.ts";
+import { sessionHooks } from "../policy/hooks.ts";
 import { customTools } from "./custom_tools.ts";
 import type { Feature } from "./feature.ts";
 import { projectInstructions } from "./instructions.ts";
@@ -9,5 +10,6 @@ export const FEATURES: Feature[] = [
   unfinishedCommit,
   projectInstructions,
   customTools,
+  sessionHooks,
   verify,
 ];

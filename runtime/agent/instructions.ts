@@ -1,6 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { isInside, realPath } from "../../sandbox/paths.ts";
 import { tag } from "../../tools/markup.ts";
+import { screenInstructions } from "../policy/scan.ts";
 import type { Agent } from "./agent.ts";
 import type { Feature } from "./feature.ts";
 
@@ -45,7 +46,9 @@ function instructionsFor(agent: Agent): string {
   return folders.flatMap((folder) => {
     const path = names.map((name) => join(folder, name)).find(realPath);
     const text = path && load(path, folders[0], agent);
-    return text ? [tag("project-instructions", { path: relative(agent.workspace, path) }, text)] : [];
+    if (!text) return [];
+    const name = relative(agent.workspace, path);
+    return [tag("project-instructions", { path: name }, screenInstructions(agent, text, name))];
   }).join("\n");
 }
 

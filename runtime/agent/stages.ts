@@ -1,6 +1,11 @@
 import { committer } from "../edits/commit.ts";
 import { bound } from "../output/bound.ts";
 import { filter } from "../output/filter.ts";
+import { postToolHooks, preToolHooks } from "../policy/hooks.ts";
+import { permissions } from "../policy/permissions.ts";
+import { keepSecrets, redaction } from "../policy/redaction.ts";
+import { redirects } from "../policy/redirects.ts";
+import { scan } from "../policy/scan.ts";
 import { approval } from "./approval.ts";
 import { active, schema } from "./arguments.ts";
 import type { Finisher, Stage } from "./call.ts";
@@ -10,12 +15,19 @@ import { audit } from "./run_tool.ts";
 export const STAGES: Stage[] = [
   active,
   schema,
+  preToolHooks,
+  permissions,
+  redirects,
   approval,
+  postToolHooks,
   committer,
+  keepSecrets,
 ];
 
 export const FINISHERS: Finisher[] = [
   filter,
+  redaction,
   audit,
+  scan,
   bound,
 ];

@@ -1,6 +1,7 @@
 import { execute } from "../../tools/commands/execute.ts";
 import { cutToSize } from "../output/bound.ts";
 import { cleanOutput } from "../output/filter.ts";
+import { redact } from "../policy/secrets.ts";
 import type { Feature } from "./feature.ts";
 import { Halt } from "./halt.ts";
 
@@ -17,7 +18,7 @@ export const verify: Feature = {
     const ran = await hosts.operate(execute, { argv: ["bash", "-c", command] }, { seconds: VERIFY_SECONDS, signal });
     signal.throwIfAborted();
     const passed = ran.exit_code === 0;
-    const text = cutToSize(cleanOutput(ran.text), Math.min(MAX_VERIFY_CHARS, window / 2), 0.4);
+    const text = cutToSize(redact(cleanOutput(ran.text), agent.secrets), Math.min(MAX_VERIFY_CHARS, window / 2), 0.4);
     trace.append({ type: "verify", command, passed, text });
     if (passed) return undefined;
     const how = ran.timed_out ? `timed out after ${VERIFY_SECONDS}s` : `exited with status ${ran.exit_code}`;
