@@ -46,6 +46,8 @@ interface Declaration<Input> {
   paths?(input: Input): string[];
   /** The shell text that the call runs. Rules and guards test each simple command in it. */
   command?(input: Input): string | undefined;
+  /** Whether the command ends with the call and needs no earlier process, so that a fresh tool host can run it. */
+  standsAlone?(input: Input): boolean;
   /**
    * For permissions, where `effect` says too little. `shell`: it runs code that can do all that a command can. `none`:
    * it starts nothing itself, but tends a process or makes calls that meet the rules on their own.

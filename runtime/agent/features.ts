@@ -1,3 +1,4 @@
+import { gitGuard } from "../confine/git_guard.ts";
 import { unfinishedCommit } from "../edits/commit.ts";
 import { sessionHooks } from "../policy/hooks.ts";
 import { customTools } from "./custom_tools.ts";
@@ -12,4 +13,5 @@ export const FEATURES: Feature[] = [
   customTools,
   sessionHooks,
   verify,
+  gitGuard,
 ];

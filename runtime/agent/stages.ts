@@ -1,3 +1,5 @@
+import { explainDenials } from "../confine/denials.ts";
+import { gitTripwire, gitWrite } from "../confine/git_guard.ts";
 import { committer } from "../edits/commit.ts";
 import { bound } from "../output/bound.ts";
 import { filter } from "../output/filter.ts";
@@ -18,7 +20,9 @@ export const STAGES: Stage[] = [
   preToolHooks,
   permissions,
   redirects,
+  gitWrite,
   approval,
+  gitTripwire,
   postToolHooks,
   committer,
   keepSecrets,
@@ -26,6 +30,7 @@ export const STAGES: Stage[] = [
 
 export const FINISHERS: Finisher[] = [
   filter,
+  explainDenials,
   redaction,
   audit,
   scan,

@@ -62,7 +62,7 @@ export class ToolHosts implements AsyncDisposable {
 
   /** Rejects with a `YujError` if the sandbox cannot start. */
   async host(access: Access = USUAL_ACCESS): Promise<Host> {
-    const key = JSON.stringify([this.#agent.workspace, access.workspace, !!access.git, access.writable ?? []]);
+    const key = this.#keyOf(access);
     const known = this.#hosts.get(key);
     const host = await known?.catch(() => undefined);
     if (host?.connection.alive) return host;
@@ -98,11 +98,20 @@ export class ToolHosts implements AsyncDisposable {
     return await this.#sandbox.confine({ argv, env: { ...scope.env, ...env } }, policy);
   }
 
-  /** Ends every host, with all that it started. The next call starts another. */
-  async release(): Promise<void> {
-    const hosts = [...this.#hosts.values()];
-    this.#hosts.clear();
-    await Promise.allSettled(hosts.map(async (host) => (await host).connection.close()));
+  /** Ends one host or all, with everything that they started. The next call starts another. */
+  async release(access?: Access): Promise<void> {
+    const hosts = [...this.#hosts].filter(([key]) => !access || key === this.#keyOf(access));
+    await Promise.allSettled(hosts.map(async ([key, host]) => {
+      try {
+        await (await host).connection.close();
+      } finally {
+        if (this.#hosts.get(key) === host) this.#hosts.delete(key);
+      }
+    }));
+  }
+
+  #keyOf({ workspace, git = false, writable = [] }: Access): string {
+    return JSON.stringify([this.#agent.workspace, workspace, git, writable]);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

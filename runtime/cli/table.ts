@@ -53,7 +53,12 @@ const flags = {
     setting: "sandbox.backend",
     help: "What confines the tools",
   },
-  "max-turns": { group: "settings", value: "N", setting: "loop.max_turns", help: "Pause after N replies; 0 is no limit" },
+  "max-turns": {
+    group: "settings",
+    value: "N",
+    setting: "loop.max_turns",
+    help: "Pause after N replies; 0 is no limit",
+  },
   "config": { group: "settings", short: "c", value: "FILE", help: "Add a TOML or JSON layer of settings; repeatable" },
   "bare": { group: "settings", help: "Skip your config.toml" },
   "treatment": { group: "settings", negatable: true, help: "Shorten old results and recover from loops (the default)" },
@@ -137,6 +142,19 @@ export const COMMANDS: Record<string, Command> = {
     help: "List the active tools, with their grants and token cost",
     groups: WORK,
     load: () => import("./commands/tools.ts"),
+  },
+  doctor: {
+    operands: "[PART]",
+    choices: ["sandbox", "model"],
+    help: "Prove the sandbox and check the model, or only one of them",
+    groups: [...SETTINGS, "json"],
+    load: () => import("./commands/doctor.ts"),
+  },
+  sandbox: {
+    operands: "-- CMD",
+    help: "Run one command as the model would",
+    groups: ["place", "settings"],
+    load: () => import("./commands/sandbox.ts"),
   },
   demo: {
     operands: "",

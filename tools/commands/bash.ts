@@ -19,6 +19,7 @@ export const bash = defineTool({
   omits: ({ tools }) => tools.background_enabled ? [] : ["background"],
   subject: ({ cmd }) => cmd,
   command: ({ cmd }) => cmd,
+  standsAlone: ({ background }) => !background,
   deadline: (_, { tools }) => tools.bash_timeout,
   rawOutput: true,
   async run({ cmd, background }, context: WorkerContext): Promise<ToolOutput> {
