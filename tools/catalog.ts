@@ -8,7 +8,10 @@ import { terminalIo } from "./commands/terminal_io.ts";
 import { terminalStart } from "./commands/terminal_start.ts";
 import { askUser } from "./conversation/ask_user.ts";
 import { done } from "./conversation/done.ts";
+import { applyPatch } from "./edit/apply_patch.ts";
 import { edit } from "./edit/edit.ts";
+import { notebookEdit } from "./edit/notebook_edit.ts";
+import { udiff } from "./edit/udiff.ts";
 import { write } from "./edit/write.ts";
 import { envelope } from "./envelope.ts";
 import { read } from "./files/read.ts";
@@ -38,12 +41,15 @@ export const yujCatalog: Catalog = {
     read,
     write,
     edit,
+    notebookEdit,
     structuralEdit,
     glob,
     grep,
     runTests,
     listDefinitions,
     structuralSearch,
+    applyPatch,
+    udiff,
     askUser,
     done,
     terminalStart,

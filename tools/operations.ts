@@ -1,10 +1,12 @@
 import { execute } from "./commands/execute.ts";
 import { commit, restore } from "./files/commit.ts";
+import { readHash } from "./files/read_hash.ts";
 import type { Operation } from "./tool.ts";
 
 /** What the runtime has done in the sandbox on its own account. */
 export const OPERATIONS: Operation[] = [
   commit,
   restore,
+  readHash,
   execute,
 ];

@@ -1,6 +1,7 @@
 import { explainDenials } from "../confine/denials.ts";
 import { gitTripwire, gitWrite } from "../confine/git_guard.ts";
 import { committer } from "../edits/commit.ts";
+import { staleGuard } from "../edits/stale_guard.ts";
 import { bound } from "../output/bound.ts";
 import { filter } from "../output/filter.ts";
 import { postToolHooks, preToolHooks } from "../policy/hooks.ts";
@@ -25,6 +26,7 @@ export const STAGES: Stage[] = [
   gitTripwire,
   postToolHooks,
   committer,
+  staleGuard,
   keepSecrets,
 ];
 
