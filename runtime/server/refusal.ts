@@ -1,0 +1,10 @@
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+
+/** Ends a request with that status and `{error: {code, message}}`. */
+export class Refusal extends Error {
+  override name = "Refusal";
+
+  constructor(readonly status: ContentfulStatusCode, readonly code: string, message: string) {
+    super(message);
+  }
+}
