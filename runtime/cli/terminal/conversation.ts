@@ -56,21 +56,14 @@ export class Conversation implements Disposable {
   async hold(text: string | undefined, options: { signal: AbortSignal; once: boolean }): Promise<Outcome | undefined> {
     const { session } = this;
     const signal = AbortSignal.any([options.signal, this.#left.signal]);
-    const { task, status, approval } = session.summary();
+    const { task, status } = session.summary();
     this.#view.recall(session.history());
-    if (approval && text === undefined) {
-      const decision = await this.approve(approval, signal);
-      if (!decision) return session.summary().outcome;
-      session.decide(decision);
-    }
     if (text || (task && status !== "completed" && status !== "input_required")) await this.#work(text, signal);
     while (!signal.aborted && !options.once && !this.#neverStarted()) {
       const line = await this.#read(this.#idleHint(), signal);
       await this.#commands;
       if (line === undefined) break;
-      const answers = session.summary().status === "input_required";
-      if (answers) session.answer(line);
-      await this.#work(answers ? undefined : line || undefined, signal);
+      await this.#work(line, signal);
     }
     await this.#commands;
     return session.summary().outcome;
@@ -112,6 +105,7 @@ export class Conversation implements Disposable {
   async #work(text: string | undefined, signal: AbortSignal): Promise<void> {
     const ticker = setInterval(() => this.#awaited || this.#terminal.refresh(), SPINNER_MS);
     try {
+      this.#view.begin();
       this.#run = this.session.run(text, { signal });
       for await (const event of this.#run) this.#view.show(event);
     } finally {
@@ -142,10 +136,7 @@ export class Conversation implements Disposable {
     else if (awaited && (text || this.#canGoOn())) awaited.give(text);
     else if (awaited) this.#terminal.prompt(awaited.hint);
     else if (!this.#run) return false;
-    else if (text) {
-      this.#view.queued.push(text);
-      this.session.steer(text);
-    }
+    else this.session.steer(text);
     return true;
   }
 

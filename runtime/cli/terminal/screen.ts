@@ -1,7 +1,8 @@
 import process from "node:process";
-import { emitKeypressEvents, type Key } from "node:readline";
+import type { Key } from "node:readline";
 import type { Output } from "../output.ts";
 import { Editor } from "./editor.ts";
+import { keyDecoder } from "./keys.ts";
 import type { Dock, Keyboard, Terminal } from "./terminal.ts";
 import { clip } from "./wrap.ts";
 
@@ -23,7 +24,6 @@ export class Screen implements Terminal {
   readonly #cleanup = new DisposableStack();
   #size = { columns: 80, rows: 24 };
   #waiting = "";
-  #paste?: string;
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -31,11 +31,13 @@ export class Screen implements Terminal {
     private readonly keyboard: Keyboard,
     private readonly dock: (columns: number, draft: string) => Dock,
   ) {
-    const press = (_: unknown, key: Key): void => this.#press(key);
+    const read = keyDecoder((key) => this.#press(key), (text) => {
+      this.#editor.insert(text);
+      this.refresh();
+    });
     const leave = (): void => this.#leave();
-    emitKeypressEvents(process.stdin);
-    process.stdin.on("keypress", press).on("end", keyboard.end).on("error", keyboard.end);
-    this.#cleanup.defer(() => void process.stdin.off("keypress", press).pause());
+    process.stdin.setEncoding("utf8").on("data", read).on("end", keyboard.end).on("error", keyboard.end);
+    this.#cleanup.defer(() => void process.stdin.off("data", read).pause());
     this.#onSignal("SIGWINCH", () => this.#measure());
     this.#onSignal("SIGCONT", () => this.#enter());
     addEventListener("unload", leave);
@@ -109,12 +111,7 @@ export class Screen implements Terminal {
   #press(key: Key): void {
     const [editor, { keyboard }] = [this.#editor, this];
     const name = key.ctrl ? `C-${key.name}` : key.meta ? "" : key.name;
-    if (name === "paste-start") this.#paste = "";
-    else if (this.#paste !== undefined && name !== "paste-end") this.#paste += key.sequence;
-    else if (name === "paste-end") {
-      editor.insert(this.#paste ?? "");
-      this.#paste = undefined;
-    } else if (name === "return") keyboard.submit(editor.text) && editor.take();
+    if (name === "return") keyboard.submit(editor.text) && editor.take();
     else if (name === "tab") editor.text = keyboard.complete(editor.text);
     else if (name === "C-c") keyboard.interrupt(editor.text !== "") || editor.take();
     else if (name === "C-d" && !editor.text) keyboard.end();

@@ -27,10 +27,14 @@ export class View {
   #spoke = false;
   readonly #calls = new Map<string, string>();
   /** Messages that the model has yet to get. */
-  readonly queued: string[] = [];
+  readonly #queued: string[] = [];
 
   constructor(private readonly terminal: Terminal, private readonly style: Style) {
     this.#prose = new Prose(style);
+  }
+
+  begin(): void {
+    this.#began = performance.now();
   }
 
   show(event: SessionEvent): void {
@@ -56,7 +60,7 @@ export class View {
       ...[...this.#calls.values()].slice(-5).map((call) => `${this.#spinner()} ${call}`),
       "",
       ...todoRows(this.#todos, this.style),
-      ...this.queued.map((text) => dim(`queued: ${oneLine(text)}`)),
+      ...this.#queued.map((text) => dim(`queued: ${oneLine(text)}`)),
     ];
   }
 
@@ -76,8 +80,8 @@ export class View {
   #linesOf(event: SessionEvent): string[] {
     const { style, terminal: { columns, echoes } } = this;
     switch (event.type) {
-      case "run_start":
-        this.#began = performance.now();
+      case "steer":
+        this.#queued.push(event.text);
         return [];
       case "sandbox": {
         const lines = eventLines(event, style);
@@ -87,7 +91,7 @@ export class View {
       }
       case "user_message": {
         if (event.source === "runtime") return [];
-        if (this.queued[0] === event.text) this.queued.shift();
+        if (this.#queued[0] === event.text) this.#queued.shift();
         const lines = marked("›", event.text, style.bold);
         const more = lines.splice(ECHOED_LINES).length;
         return echoes ? [] : ["", ...lines, ...more ? [style.dim(`  … ${count(more, "more line")}`)] : []];
@@ -115,7 +119,7 @@ export class View {
         if (isNews) lines.push(...this.#endReply(event.message));
         lines.push(...outcomeLines(event, style).flatMap((line) => wrap(line, columns)));
         if (this.#began !== undefined && event.reason === "completed") {
-          lines.push(style.dim(`Done in ${duration(performance.now() - this.#began)}.`));
+          lines.push(style.dim(`Done in ${duration(Math.max(1000, performance.now() - this.#began))}.`));
         }
         this.#calls.clear();
         this.#began = undefined;

@@ -1,17 +1,22 @@
 import assert from "node:assert/strict";
-import { emitKeypressEvents } from "node:readline";
-import { PassThrough } from "node:stream";
 import { Editor } from "../../../../runtime/cli/terminal/editor.ts";
+import { keyDecoder } from "../../../../runtime/cli/terminal/keys.ts";
 
 const [LEFT, RIGHT, UP, DOWN, HOME, DELETE] = ["D", "C", "A", "B", "H", "3~"].map((code) => `\x1b[${code}`);
 
-function type(bytes, editor = new Editor()) {
-  const input = new PassThrough();
-  emitKeypressEvents(input);
-  input.on("keypress", (_, key) => key.name === "return" && !key.meta ? editor.take() : editor.press(key));
-  input.emit("data", bytes);
+function type(...reads) {
+  const editor = new Editor();
+  const press = (key) => key.name === "return" && !key.meta ? editor.take() : editor.press(key);
+  reads.forEach(keyDecoder(press, (text) => editor.insert(text)));
   return editor;
 }
+
+Deno.test("a paste is text and sends nothing, wherever the reads split it", () => {
+  const input = "a\x1b[200~b\r\x03\x1b[Ac\x1b[201~d";
+  for (let at = 3; at < input.length; at++) {
+    assert.equal(type(input.slice(0, at), input.slice(at)).text, "ab\n\x03\x1b[Acd");
+  }
+});
 
 Deno.test("the line is edited with a shell's keys, a whole character at a time", () => {
   for (
