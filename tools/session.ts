@@ -1,3 +1,4 @@
+import type { ClientEvent } from "./client/events.ts";
 import type { PlanningEvent } from "./planning/events.ts";
 import type { ToolSettings } from "./settings.ts";
 
@@ -33,6 +34,7 @@ export interface TerminalInputEvent {
 export type ToolEvent =
   | QuestionEvent
   | DoneEvent
+  | ClientEvent
   | PlanningEvent
   | TerminalInputEvent;
 

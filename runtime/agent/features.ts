@@ -1,6 +1,7 @@
 import { gitGuard } from "../confine/git_guard.ts";
 import { unfinishedCommit } from "../edits/commit.ts";
 import { sessionHooks } from "../policy/hooks.ts";
+import { clientTools } from "../server/feature.ts";
 import { customTools } from "./custom_tools.ts";
 import type { Feature } from "./feature.ts";
 import { projectInstructions } from "./instructions.ts";
@@ -11,6 +12,7 @@ export const FEATURES: Feature[] = [
   unfinishedCommit,
   projectInstructions,
   customTools,
+  clientTools,
   sessionHooks,
   verify,
   gitGuard,

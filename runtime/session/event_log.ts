@@ -11,7 +11,16 @@ export interface Fold<State> {
 }
 
 /** These describe the session and not its conversation, so a rewind keeps them. */
-const LASTING = new Set(["session_start", "configured", "run_start", "run_end", "sandbox", "workspace"]);
+const LASTING = new Set([
+  "client_state",
+  "session_terminated",
+  "session_start",
+  "configured",
+  "run_start",
+  "run_end",
+  "sandbox",
+  "workspace",
+]);
 
 const byType: Fold<Map<string, TraceEvent[]>> = {
   start: () => new Map(),

@@ -18,7 +18,7 @@ import { summarize } from "./summary.ts";
 const interrupted = (): Halt => new Halt("interrupted", "the operator interrupted the run");
 
 /** The handle that a program holds. It checks that each request makes sense now, and passes it on. */
-class OpenSession implements Session {
+export class OpenSession implements Session {
   readonly id: string;
   readonly #open: OpenAgent;
   readonly #closing = new AbortController();
