@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ToolError, type ToolOutput, toolOutput } from "../../tools/result.ts";
 import type { SandboxedTool } from "../../tools/tool.ts";
-import { type Call, fieldsOf, type Finisher } from "./call.ts";
+import { type Call, fieldsOf } from "./call.ts";
 import { dispatch } from "./dispatch.ts";
 import { toolSession } from "./tool_session.ts";
 
@@ -44,8 +44,3 @@ export async function runTool(call: Call): Promise<ToolOutput> {
   call.onStart?.();
   return recalled ?? await (tool.grant === "none" ? tool.run(input, toolSession(call)) : runSandboxed(call, tool));
 }
-
-export const audit: Finisher = async (output, call) => {
-  if (!output.failure) await call.tool.audit?.(call.input, output, toolSession(call));
-  return output;
-};

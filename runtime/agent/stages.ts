@@ -12,7 +12,7 @@ import { scan } from "../policy/scan.ts";
 import { approval } from "./approval.ts";
 import { active, schema } from "./arguments.ts";
 import type { Finisher, Stage } from "./call.ts";
-import { audit } from "./run_tool.ts";
+import { audit } from "./tool_session.ts";
 
 /** Outermost first: a call goes down the list to its tool, and the output comes back up. */
 export const STAGES: Stage[] = [

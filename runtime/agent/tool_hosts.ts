@@ -2,9 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { SandboxError } from "../../sandbox/backend.ts";
 import type { CallOptions, HostConnection } from "../../sandbox/connection.ts";
-import type { Program } from "../../sandbox/policy.ts";
 import { roleProgram } from "../../sandbox/roles.ts";
-import { Sandbox } from "../../sandbox/sandbox.ts";
+import { type ConfinedProgram, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Scope } from "../../tools/context.ts";
 import { grantPermissions } from "../../tools/grants.ts";
 import { ToolError, toolOutput } from "../../tools/result.ts";
@@ -92,7 +91,11 @@ export class ToolHosts implements AsyncDisposable {
   }
 
   /** A program that runs as a command would, outside any tool host. The caller starts it, and ends it. */
-  async confine(argv: string[], access: Access = USUAL_ACCESS, env: Record<string, string> = {}): Promise<Program> {
+  async confine(
+    argv: string[],
+    access: Access = USUAL_ACCESS,
+    env: Record<string, string> = {},
+  ): Promise<ConfinedProgram> {
     const { scope } = await (this.#hosts.values().next().value ?? this.host());
     const { policy } = await this.#confinement(access);
     return await this.#sandbox.confine({ argv, env: { ...scope.env, ...env } }, policy);

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { ToolSession } from "../../tools/session.ts";
 import { storedResult } from "../output/results.ts";
 import { makeFolder, storing } from "../session/disk.ts";
-import type { Call } from "./call.ts";
+import type { Call, Finisher } from "./call.ts";
 import { objectionToDone } from "./conclusion.ts";
 import { schemaOf } from "./schemas.ts";
 
@@ -28,3 +28,8 @@ export function toolSession(call: Call): ToolSession {
     },
   };
 }
+
+export const audit: Finisher = async (output, call) => {
+  if (!output.failure) await call.tool.audit?.(call.input, output, toolSession(call));
+  return output;
+};

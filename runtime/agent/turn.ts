@@ -8,14 +8,15 @@ export const MAX_PARALLEL_CALLS = 8;
 
 /** Runs the last reply's calls in order. One that only inspects overlaps with neighbours that do the same. */
 export async function runPendingCalls(agent: Agent, signal: AbortSignal): Promise<void> {
-  const state = agent.trace.view(progress);
-  const tools = state.pending.length > 1 ? await enabledTools(agent) : [];
+  const { pending } = agent.trace.view(progress);
+  const tools = pending.length > 1 ? await enabledTools(agent) : [];
   let running: Promise<unknown>[] = [];
   try {
-    for (const request of state.pending) {
+    for (const request of pending) {
       const inspects = tools.find(({ name }) => name === request.name)?.effect === "inspect";
       if (!inspects || running.length === MAX_PARALLEL_CALLS) await Promise.all(running), running = [];
-      if (signal.aborted || state.closing || state.question !== undefined) break;
+      const { closing, question } = agent.trace.view(progress);
+      if (signal.aborted || closing || question !== undefined) break;
       const started = Promise.withResolvers<void>();
       const after = Promise.allSettled(running);
       const result = dispatch(agent, request, { signal, after, onStart: started.resolve });
