@@ -26,6 +26,8 @@ export const MAX_DIGEST_LINES = 64;
 const MAX_SUBJECT_CHARS = 100;
 /** The results of these tools are the operator's words. */
 const ANSWERED = ["ask_user_question"];
+/** A thought must not outlive its turns, and the todo list has its own place. */
+const UNLISTED = ["think", "write_todos", "update_todos"];
 
 export function emptyLedger(): Ledger {
   return { turns: 0, said: [], changed: new Map(), read: new Map(), calls: new Map() };
@@ -49,7 +51,7 @@ function enter(ledger: Ledger, { tool, subject, status, n, text, changes = [], s
     for (const { path, action } of changes) remember(ledger.changed, path, `${oneLine(path)} (${action})`);
   } else if (Object.keys(seen).length > 0) {
     for (const path of Object.keys(seen)) remember(ledger.read, path, oneLine(path));
-  } else {
+  } else if (!UNLISTED.includes(tool)) {
     const call = `${tool} ${oneLine(subject)}`;
     remember(ledger.calls, call, `${call}: ${status} (yuj://results/${n})`);
   }
@@ -89,7 +91,7 @@ export function digestText(ledger: Ledger, { todos, plan }: Pinned, window: numb
     ...section("Files read:", newest(ledger.read)),
     ...section("Commands and other calls, oldest first:", newest(ledger.calls)),
     ...section("Your todo list at that point:", todos.map(({ label, status }) => `[${status}] ${label}`)),
-    ...plan ? ["Your plan:", plan] : [],
+    ...plan ? ["Your plan:", plan.replaceAll("</digest", "<\\/digest")] : [],
     ...ledger.report ? [ledger.report] : [],
   ];
   return [

@@ -7,7 +7,7 @@ export const FRESH_RESULTS = 4;
 const HEAD_SHARE = 0.4;
 
 function note(omitted: number, n: number): string {
-  return `\n[… ${omitted} characters cut: read yuj://results/${n}]\n`;
+  return `\n[... ${omitted} characters omitted ...] Read yuj://results/${n}\n`;
 }
 
 /** A head and a tail in at most `cap` characters. Each ends at a line break, unless that would cost half of it. */

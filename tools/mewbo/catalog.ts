@@ -1,4 +1,6 @@
 import type { Catalog } from "../catalog.ts";
+import { updateTodos } from "../planning/update_todos.ts";
+import { lspTool } from "../lsp/lsp_tool.ts";
 import { editBlock } from "./edit_block.ts";
 import { fileEdit } from "./file_edit.ts";
 import { jsonResult } from "./json_result.ts";
@@ -15,6 +17,8 @@ export const mewbo: Catalog = {
     fileEdit,
     shellTool,
     shellSession,
+    updateTodos,
+    lspTool,
   ],
   render: jsonResult,
 };

@@ -18,12 +18,22 @@ export interface TodosEvent {
   agent_id: string;
 }
 
-/** The model marked the turn in progress as the place to return to. */
+/** The model asked for a checkpoint, which is set once the turn's calls have their results. */
+export interface CheckpointRequestEvent {
+  /** The event's type. */
+  type: "checkpoint_request";
+  /** What it is about to find out. */
+  goal: string;
+}
+
+/** This is the place that `rewind` returns to, or it was until a rewind used it. */
 export interface CheckpointEvent {
   /** The event's type. */
   type: "checkpoint";
-  /** What it is about to find out. */
+  /** What the model is about to find out. */
   goal: string;
+  /** False once it is used. */
+  active: boolean;
 }
 
 /** The model asked to return to its checkpoint, which happens once the turn's calls have their results. */
@@ -61,6 +71,7 @@ export interface ToolsLoadedEvent {
 /** The events of the planning tools. */
 export type PlanningEvent =
   | TodosEvent
+  | CheckpointRequestEvent
   | CheckpointEvent
   | RewindRequestEvent
   | PlanModeEnterEvent

@@ -1,0 +1,29 @@
+import { tag } from "../../tools/markup.ts";
+import type { Feature } from "../agent/feature.ts";
+import { progress } from "../session/progress.ts";
+import type { EventOf, Trace } from "../session/trace.ts";
+
+function rewind(trace: Trace, { seq, goal }: EventOf<"checkpoint">, report: string): void {
+  // The model may drop its own turns, but not what the operator said during them.
+  const sent = trace.all("user_message").filter((message) => message.seq > seq && message.source !== "runtime");
+  const said = [...sent, ...trace.view(progress).inbox];
+  const open = tag("rewind-report", { goal }).replace(/\/>$/, ">");
+  const text = `${open}${report.replaceAll("</rewind-report", "<\\/rewind-report")}</rewind-report>`;
+  trace.append({ type: "rewind", to_seq: seq });
+  trace.append({ type: "checkpoint", goal, active: false });
+  trace.append({ type: "user_message", source: "runtime", text });
+  for (const { source, text, queued } of said) trace.append({ type: "user_message", source, text, queued });
+}
+
+/** Acts on `checkpoint` and `rewind` between turns, when every call has its result. */
+export const checkpoints: Feature = {
+  beforeRequest({ trace }): void {
+    const [set, wanted] = [trace.last("checkpoint"), trace.last("checkpoint_request")];
+    // A rewind abandons its own request, so any that is live has yet to be served.
+    const request = trace.last("rewind_request");
+    if (request && set?.active) rewind(trace, set, request.report);
+    else if (wanted && wanted.seq > (set?.seq ?? 0)) {
+      trace.append({ type: "checkpoint", goal: wanted.goal, active: true });
+    }
+  },
+};

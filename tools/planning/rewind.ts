@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { ToolError } from "../result.ts";
+import { defineTool } from "../tool.ts";
+
+export const rewind = defineTool({
+  name: "rewind",
+  description: "Forget every turn since the checkpoint and keep only this report. Files stay as they are.",
+  input: z.strictObject({ report: z.string() }),
+  grant: "none",
+  effect: "converse",
+  enabled: ({ settings }) => settings.tools.checkpoint_enabled,
+  subject: ({ report }) => report,
+  run({ report }, session) {
+    if (!session.last("checkpoint")?.active) {
+      throw new ToolError("no_active_checkpoint", "there is no checkpoint. Set one in an earlier turn.", {
+        form: "kind",
+      });
+    }
+    session.record({ type: "rewind_request", report });
+    return { text: "OK: the conversation returns to the checkpoint after this turn." };
+  },
+});
