@@ -7,10 +7,11 @@ export function approvalLines({ tool, input, reason }: ApprovalRequest, style: S
   const fields = typeof input === "object" && input !== null ? Object.entries(input) : [["input", input]];
   return [
     style.yellow(`? ${style.bold(oneLine(tool))} needs approval: ${oneLine(reason, 1000)}`),
-    ...fields.flatMap(([name, value]) => [
-      style.dim(`  ${oneLine(String(name))}`),
-      ...verbatim(typeof value === "string" ? value : JSON.stringify(value) ?? "").split("\n")
-        .map((line) => `  ${style.yellow("│")} ${line}`),
-    ]),
+    ...fields.flatMap(([name, value]) => {
+      const label = style.dim(`  ${oneLine(String(name))}`);
+      if (typeof value === "boolean" || typeof value === "number") return [`${label} ${style.dim(String(value))}`];
+      const text = typeof value === "string" ? value : JSON.stringify(value) ?? "";
+      return [label, ...verbatim(text).split("\n").map((line) => `  ${style.yellow("│")} ${line}`)];
+    }),
   ];
 }

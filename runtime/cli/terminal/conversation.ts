@@ -32,7 +32,7 @@ function decisionOf(line: string): Decision {
 export class Conversation implements Disposable {
   readonly #terminal: Terminal;
   readonly #view: View;
-  readonly #left = new AbortController();
+  #leaving = false;
   #run?: Run;
   #awaited?: { hint: string; give(line?: string): void };
   /** Approvals are asked one at a time, and so are slash commands. */
@@ -43,7 +43,7 @@ export class Conversation implements Disposable {
     const keyboard: Keyboard = {
       submit: (text) => this.#submit(text.trim()),
       interrupt: (hasDraft) => this.#interrupt(hasDraft),
-      end: () => this.#left.abort(),
+      end: () => this.#leave(),
       complete: (text) => slashRows(text)[0]?.[0] ?? text,
     };
     this.#terminal = output.style === PLAIN
@@ -55,11 +55,11 @@ export class Conversation implements Disposable {
   /** Talks until the person leaves, or for one run if `once`. Gives the last outcome, if there is any. */
   async hold(text: string | undefined, options: { signal: AbortSignal; once: boolean }): Promise<Outcome | undefined> {
     const { session } = this;
-    const signal = AbortSignal.any([options.signal, this.#left.signal]);
+    const { signal, once } = options;
     const { task, status } = session.summary();
     this.#view.recall(session.history());
     if (text || (task && status !== "completed" && status !== "input_required")) await this.#work(text, signal);
-    while (!signal.aborted && !options.once && !this.#neverStarted()) {
+    while (!once && !this.#neverStarted()) {
       const line = await this.#read(this.#idleHint(), signal);
       await this.#commands;
       if (line === undefined) break;
@@ -116,7 +116,7 @@ export class Conversation implements Disposable {
 
   /** The next line that is no command. Undefined when the person leaves or interrupts. */
   #read(hint: string, signal: AbortSignal): Promise<string | undefined> {
-    if (signal.aborted) return Promise.resolve(undefined);
+    if (signal.aborted || this.#leaving) return Promise.resolve(undefined);
     const { promise, resolve } = Promise.withResolvers<string | undefined>();
     const cancel = (): void => give();
     const give = (line?: string): void => {
@@ -145,10 +145,18 @@ export class Conversation implements Disposable {
   }
 
   #interrupt(hasDraft: boolean): boolean {
-    if (this.#run) this.#run.abort();
+    if (this.#run && this.#awaited) this.#awaited.give();
+    else if (this.#run) this.#run.abort();
     else if (hasDraft) return false;
-    else this.#left.abort();
+    else this.#leave();
     return true;
+  }
+
+  /** A call that waits for approval is left waiting, which an abort would not do. */
+  #leave(): void {
+    this.#leaving = true;
+    if (this.#awaited) this.#awaited.give();
+    else this.#run?.abort();
   }
 
   async #command(name: string): Promise<void> {
@@ -162,7 +170,7 @@ export class Conversation implements Disposable {
           ? warning(`There is no command ${name}. /help lists them.`)
           : command.idle && this.#run
           ? warning(`${name} cannot run while the model works. Pause with Ctrl-C first.`)
-          : await command.run({ session, style, leave: () => this.#left.abort() }),
+          : await command.run({ session, style, leave: () => this.#leave() }),
       );
     } catch (error) {
       this.#terminal.print(warning(messageOf(error)));

@@ -64,12 +64,13 @@ export class View {
     ];
   }
 
-  status({ model, context }: SessionSummary, waiting: boolean): string {
+  status({ model, context, sandbox }: SessionSummary, waiting: boolean): string {
     const working = this.#began !== undefined && !waiting;
     const time = working
       ? `${this.#thought ? "thinking" : "working"} ${duration(performance.now() - this.#began!)}`
       : "";
-    const facts = [time, contextUse(context), oneLine(model.split("/").at(-1)!)].filter(Boolean).join(" · ");
+    const facts = [time, contextUse(context), sandbox === "none" && "NO SANDBOX", oneLine(model.split("/").at(-1)!)]
+      .filter(Boolean).join(" · ");
     return `${working ? this.#spinner() : " "} ${this.style.dim(facts)}`;
   }
 
@@ -84,10 +85,11 @@ export class View {
         this.#queued.push(event.text);
         return [];
       case "sandbox": {
-        const lines = eventLines(event, style);
-        const known = lines.join() === this.#sandbox;
-        this.#sandbox = lines.join();
-        return known ? [] : lines;
+        // It starts while the model answers, so its line would land in the middle of the reply.
+        const [name, ...gaps] = eventLines(event, style);
+        const known = name === this.#sandbox;
+        this.#sandbox = name;
+        return known ? [] : this.#wrapped(gaps);
       }
       case "user_message": {
         if (event.source === "runtime") return [];
@@ -103,13 +105,15 @@ export class View {
         this.#said = event.text.trim();
         return this.#endReply(event.text);
       case "retry":
-        return [...this.#endReply(), ...eventLines(event, style)];
+        return [...this.#endReply(), ...this.#wrapped(eventLines(event, style))];
       case "tool_start":
         this.#calls.set(event.call_id, `${style.bold(oneLine(event.tool, 40))} ${oneLine(event.subject)}`);
         return [];
-      case "tool_result":
+      case "tool_result": {
         this.#calls.delete(event.call_id);
-        return eventLines(event, style);
+        const lines = eventLines(event, style);
+        return [...this.#wrapped(lines.slice(0, 1)), ...lines.slice(1)];
+      }
       case "todos":
         this.#todos = event.items;
         return [];
@@ -117,17 +121,22 @@ export class View {
         const lines = this.#endReply();
         const isNews = event.reason === "completed" && event.message.trim() !== this.#said;
         if (isNews) lines.push(...this.#endReply(event.message));
-        lines.push(...outcomeLines(event, style).flatMap((line) => wrap(line, columns)));
+        lines.push(...this.#wrapped(outcomeLines(event, style)));
         if (this.#began !== undefined && event.reason === "completed") {
-          lines.push(style.dim(`Done in ${duration(Math.max(1000, performance.now() - this.#began))}.`));
+          const time = style.dim(`Done in ${duration(Math.max(1000, performance.now() - this.#began))}`);
+          lines.push([time, this.#sandbox].filter(Boolean).join(style.dim(" · ")));
         }
         this.#calls.clear();
         this.#began = undefined;
         return lines;
       }
       default:
-        return eventLines(event, style);
+        return this.#wrapped(eventLines(event, style));
     }
+  }
+
+  #wrapped(lines: string[]): string[] {
+    return lines.flatMap((line) => wrap(line, this.terminal.columns - 2).map((row, at) => at > 0 ? `  ${row}` : row));
   }
 
   /** A blank line sets each reply apart from the calls before it. */

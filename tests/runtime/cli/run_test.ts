@@ -51,7 +51,7 @@ Deno.test("a call that needs approval exits with 3, and runs only once approved"
   at.replies.push(bash("touch refused"), bash("touch allowed"));
   const asked = await at.yuj(...at.model, "-c", "ask.toml", "Touch it");
   assert.equal(asked.code, 3, asked.stderr);
-  assert.match(asked.stderr, /bash needs approval[^]*│ touch refused\nNext: yuj approve/);
+  assert.match(asked.stderr, /bash needs approval[^]*│ touch refused\n[^]*Next: yuj approve/);
   assert.equal((await at.yuj("reject", "--reason", "Another name")).code, 3);
   assert.match(at.heard(), /Another name/);
   assert.equal((await at.yuj("approve")).code, 0);

@@ -92,13 +92,13 @@ Deno.test("calls past the limit are dropped with a notice", () => {
   assert.match(notices.join(), /129 calls/);
 });
 
-Deno.test("whatever a model sends, every call is fit for every wire", () => {
+Deno.test("whatever a model sends, every call is fit for every wire", async () => {
   const scraps = ["<tool_call>", "</tool_call>", "<function=read>", "</function>", "<parameter=limit>", "</parameter>"];
   const text = fc.array(fc.constantFrom(...scraps, READ, "{", "}", '"', "\\", "\n", "`", "```", '"name":', "1"))
     .map((parts) => parts.join(""));
   const id = fc.oneof(fc.constantFrom("", "used", "a", "functions.read:0", "x".repeat(41)), fc.string());
   const calls = fc.array(fc.record({ id, name: fc.string(), arguments: fc.oneof(text, fc.json()) }), { maxLength: 3 });
-  fc.assert(
+  await fc.assert(
     fc.property(text, calls, (text, calls) => {
       const repaired = repair({ text, calls }).calls;
       assert.equal(new Set(["used", ...repaired.map(({ id }) => id)]).size, repaired.length + 1);
@@ -122,8 +122,8 @@ const writes = fc.tuple(
 ).map(([form, input]) => ({ text: form("write", input), call: ["write", input] }));
 const SEEDED = { seed: 7, numRuns: 400 };
 
-Deno.test("calls in any text form come back exactly, whatever their values hold", () => {
-  fc.assert(
+Deno.test("calls in any text form come back exactly, whatever their values hold", async () => {
+  await fc.assert(
     fc.property(fc.array(writes, { minLength: 1, maxLength: 3 }), (all) => {
       const reply = repair({ text: ["First:", ...all.map(({ text }) => text)].join("\n") });
       assert.deepEqual([reply.text, inputs(reply)], ["First:", all.map(({ call }) => call)]);
@@ -132,8 +132,8 @@ Deno.test("calls in any text form come back exactly, whatever their values hold"
   );
 });
 
-Deno.test("a text call that is cut anywhere runs whole or not at all", () => {
-  fc.assert(
+Deno.test("a text call that is cut anywhere runs whole or not at all", async () => {
+  await fc.assert(
     fc.property(writes, fc.nat(), ({ text, call }, at) => {
       for (const found of inputs(repair({ text: text.slice(0, at % text.length), cut: true }))) {
         if (found[1] !== "fault") assert.deepEqual(found, call);
@@ -143,8 +143,8 @@ Deno.test("a text call that is cut anywhere runs whole or not at all", () => {
   );
 });
 
-Deno.test("no text call inside a fence runs", () => {
-  fc.assert(
+Deno.test("no text call inside a fence runs", async () => {
+  await fc.assert(
     fc.property(writes, ({ text }) => assert.deepEqual(repair({ text: `~~~~~~\n${text}\n~~~~~~` }).calls, [])),
     SEEDED,
   );

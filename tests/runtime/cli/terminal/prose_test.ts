@@ -35,9 +35,9 @@ Deno.test("a call written as text is not shown, but text that only looked like o
   assert.deepEqual(streamed(["<tool_call> is\n", "a tag."]), ["<tool_call> is", "a tag."]);
 });
 
-Deno.test("however a reply is split, all of it is shown once and no control character survives", () => {
+Deno.test("however a reply is split, all of it is shown once and no control character survives", async () => {
   const scraps = fc.constantFrom("word", " ", "\n", "\r", "\x1b[2J", "\x9b", "\u202e", "```", "é", "<function=");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.array(scraps).map((parts) => parts.join(""))), (pieces) => {
       const shown = streamed(pieces).join("");
       assert.doesNotMatch(shown, /[\p{Cc}\p{Bidi_Control}]/u);

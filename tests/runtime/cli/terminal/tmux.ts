@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { PROJECT } from "../../../support/cli.ts";
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 20_000;
 /** Runs yuj, then shows its exit code and whether it left the terminal's modes as it found them. */
 const SHELL = `trap : INT; modes=$(stty -g); "$@"; code=$?; [ "$(stty -g)" = "$modes" ] && echo "exit $code"; sleep 60`;
 
