@@ -69,7 +69,7 @@ Deno.test(`a run that is killed at ${KILLS} seeded moments loses no turn, tears 
     share: fc.nat(1000).map((n) => n / 1000),
   });
   const runs = [];
-  for (const moment of fc.sample(fc.noBias(moments), { seed: 1, numRuns: KILLS })) {
+  for (const moment of await fc.sample(fc.noBias(moments), { seed: 1, numRuns: KILLS })) {
     runs.push(await killAndResume(moment, pace));
   }
   const count = (key) => runs.filter((run) => run[key]).length;

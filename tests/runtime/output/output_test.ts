@@ -15,9 +15,9 @@ Deno.test("terminal codes, overwritten lines and runs of equal lines go", () => 
   for (const [raw, clean] of Object.entries(cases)) assert.equal(cleanOutput(raw), clean);
 });
 
-Deno.test("a cut keeps a head and a tail within the limit, and counts what it leaves out", () => {
+Deno.test("a cut keeps a head and a tail within the limit, and counts what it leaves out", async () => {
   const lines = fc.array(fc.stringMatching(/^[a-zé ]{0,12}$/), { minLength: 60, maxLength: 200 });
-  fc.assert(
+  await fc.assert(
     fc.property(lines, fc.integer({ min: 150, max: 600 }), (lines, limit) => {
       const text = lines.join("\n"), cut = cutToSize(text, limit, 0.4);
       if (text.length <= limit) return assert.equal(cut, text);

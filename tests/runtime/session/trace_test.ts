@@ -56,14 +56,14 @@ Deno.test("however a trace is damaged, reading it gives a summary or a plain ref
     }
   };
   const flips = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)));
-  fc.assert(
+  await fc.assert(
     fc.property(flips, fc.nat(bytes.length), (flips, end) =>
       read(
         flips.reduce((all, [at, to]) => all.with(at, to), bytes).subarray(0, end),
       )),
     { seed: 1 },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(events.length - 1), fc.nat(), fc.jsonValue(), (at, field, value) => {
       const keys = Object.keys(events[at]),
         changed = events.with(at, { ...events[at], [keys[field % keys.length]]: value });
