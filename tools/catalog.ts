@@ -15,6 +15,12 @@ import { udiff } from "./edit/udiff.ts";
 import { write } from "./edit/write.ts";
 import { envelope } from "./envelope.ts";
 import { read } from "./files/read.ts";
+import { checkpoint } from "./planning/checkpoint.ts";
+import { exitPlanMode } from "./planning/exit_plan_mode.ts";
+import { loadTools } from "./planning/load_tools.ts";
+import { rewind } from "./planning/rewind.ts";
+import { think } from "./planning/think.ts";
+import { writeTodos } from "./planning/write_todos.ts";
 import type { ToolOutput } from "./result.ts";
 import { glob } from "./search/glob.ts";
 import { grep } from "./search/grep.ts";
@@ -45,11 +51,17 @@ export const yujCatalog: Catalog = {
     structuralEdit,
     glob,
     grep,
+    writeTodos,
+    checkpoint,
+    rewind,
     runTests,
     listDefinitions,
     structuralSearch,
     applyPatch,
     udiff,
+    exitPlanMode,
+    think,
+    loadTools,
     askUser,
     done,
     terminalStart,

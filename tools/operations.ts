@@ -1,6 +1,7 @@
 import { execute } from "./commands/execute.ts";
 import { commit, restore } from "./files/commit.ts";
 import { readHash } from "./files/read_hash.ts";
+import { skillHeaders } from "./planning/skill_headers.ts";
 import type { Operation } from "./tool.ts";
 
 /** What the runtime has done in the sandbox on its own account. */
@@ -9,4 +10,5 @@ export const OPERATIONS: Operation[] = [
   restore,
   readHash,
   execute,
+  skillHeaders,
 ];

@@ -1,5 +1,6 @@
 import type { ClientEvent } from "./client/events.ts";
 import type { PlanningEvent } from "./planning/events.ts";
+import type { Loadable } from "./planning/load_tools.ts";
 import type { ToolSettings } from "./settings.ts";
 
 /** The model asked the operator something, and the run waits for the answer. */
@@ -42,6 +43,9 @@ export type ToolEvent =
 export interface ToolSession {
   settings: ToolSettings;
   signal: AbortSignal;
+  /** The session's id. */
+  id: string;
+  loadable(): Promise<Loadable>;
   /** The id of the call that is running. */
   callId: string;
   record(event: ToolEvent): void;

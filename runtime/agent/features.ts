@@ -1,5 +1,13 @@
 import { gitGuard } from "../confine/git_guard.ts";
 import { unfinishedCommit } from "../edits/commit.ts";
+import { checkpoints } from "../guidance/checkpoints.ts";
+import { doneGuard } from "../guidance/done_guard.ts";
+import { loopRecovery } from "../guidance/loop_recovery.ts";
+import { planPhase } from "../guidance/plan_mode.ts";
+import { skills } from "../guidance/skills.ts";
+import { thoughtExpiry } from "../guidance/thoughts.ts";
+import { toolLimit } from "../guidance/tool_limit.ts";
+import { visibleSet } from "../guidance/visible_set.ts";
 import { sessionHooks } from "../policy/hooks.ts";
 import { clientTools } from "../server/feature.ts";
 import { customTools } from "./custom_tools.ts";
@@ -11,7 +19,15 @@ import { verify } from "./verify.ts";
 export const FEATURES: Feature[] = [
   unfinishedCommit,
   projectInstructions,
+  skills,
   customTools,
+  planPhase,
+  visibleSet,
+  toolLimit,
+  checkpoints,
+  thoughtExpiry,
+  loopRecovery,
+  doneGuard,
   clientTools,
   sessionHooks,
   verify,

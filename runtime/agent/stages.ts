@@ -2,6 +2,10 @@ import { explainDenials } from "../confine/denials.ts";
 import { gitTripwire, gitWrite } from "../confine/git_guard.ts";
 import { committer } from "../edits/commit.ts";
 import { staleGuard } from "../edits/stale_guard.ts";
+import { commandFixes } from "../guidance/command_fixes.ts";
+import { outsidePlan, planMode } from "../guidance/plan_mode.ts";
+import { schemaRejection } from "../guidance/schema_rejection.ts";
+import { hiddenTool } from "../guidance/visible_set.ts";
 import { bound } from "../output/bound.ts";
 import { filter } from "../output/filter.ts";
 import { postToolHooks, preToolHooks } from "../policy/hooks.ts";
@@ -16,9 +20,13 @@ import { audit } from "./tool_session.ts";
 
 /** Outermost first: a call goes down the list to its tool, and the output comes back up. */
 export const STAGES: Stage[] = [
+  outsidePlan,
+  hiddenTool,
   active,
+  schemaRejection,
   schema,
   preToolHooks,
+  planMode,
   permissions,
   redirects,
   gitWrite,
@@ -28,6 +36,7 @@ export const STAGES: Stage[] = [
   committer,
   staleGuard,
   keepSecrets,
+  commandFixes,
 ];
 
 export const FINISHERS: Finisher[] = [

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import type { ToolSession } from "../../tools/session.ts";
+import { loadable } from "../guidance/visible_set.ts";
 import { storedResult } from "../output/results.ts";
 import { makeFolder, storing } from "../session/disk.ts";
 import type { Call, Finisher } from "./call.ts";
@@ -12,7 +13,9 @@ export function toolSession(call: Call): ToolSession {
   return {
     settings: agent.settings,
     signal,
+    id: agent.id,
     callId: call.request.id,
+    loadable: () => loadable(agent),
     record: (event) => void agent.trace.append(event),
     last: (type) => agent.trace.last(type) as never,
     objectionToDone: () => objectionToDone(agent, signal),
