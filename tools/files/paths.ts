@@ -31,7 +31,7 @@ export function resolveLinks(path: string, links = 0): string {
 async function loadHiddenTest({ hidden }: Scope): Promise<(path: string) => boolean> {
   if (hidden.length === 0) return () => false;
   const rules = (await import("ignore")).default({ ignorecase: false }).add(hidden);
-  return (path) => path !== "." && !path.startsWith("/") && rules.ignores(path);
+  return (path) => !/^(\.\/?$|\/)/.test(path) && rules.ignores(path);
 }
 
 /** A test for workspace paths that no tool may show. */
