@@ -107,13 +107,14 @@ const WIRES = { "/chat/completions": chat, "/messages": messages, "/responses": 
  * `{ text: "done" }`. A function in place of the script answers every request.
  *
  * `options.models` are the names that `/v1/models` lists, `options.window` is what `/props` reports, and
- * `options.routes` maps other paths to JSON values or handlers. `options.keep = false` stores no request.
+ * `options.routes` maps other paths to JSON values or handlers. `options.keep = false` stores no request, and
+ * `options.onBody` gets each one's text as it arrives.
  *
  * `requests` holds the parsed bodies of the model requests, and `bodies` their text. `hits` holds the method, path and
  * headers of every request.
  */
 export function serveModel(script = [], options = {}) {
-  const { models = ["scripted"], window, routes = {}, keep = true, ...listen } = options;
+  const { models = ["scripted"], window, routes = {}, keep = true, onBody, ...listen } = options;
   const known = {
     "/v1/models": { data: models.map((id) => ({ id })) },
     ...(window && { "/props": { default_generation_settings: { n_ctx: window } } }),
@@ -130,6 +131,7 @@ export function serveModel(script = [], options = {}) {
     if (!wire || request.method !== "POST") return Response.json({ error: { message: "Not found" } }, { status: 404 });
 
     const text = await request.text();
+    onBody?.(text);
     const body = JSON.parse(text);
     if (keep) {
       requests.push(body);
