@@ -39,6 +39,13 @@ const flags = {
     setting: "model.thinking_level",
     help: "How much the model reasons",
   },
+  "permission-preset": {
+    group: "settings",
+    value: "NAME",
+    choices: ["read-only", "ask-before-changes", "allow-edits"],
+    setting: "assistant.permission_preset",
+    help: "What runs without your approval",
+  },
   "edit-format": {
     group: "settings",
     value: "FORMAT",
