@@ -32,6 +32,8 @@ export function readServers(path: string): [string, Entry][] {
     if (!file.success) throw new Error('it must look like {"mcpServers": {"NAME": {"command": …}}}');
     const entries = Object.entries({ ...file.data.mcpServers, ...file.data.servers });
     if (entries.length > MAX_SERVERS) throw new Error(`it names more than ${MAX_SERVERS} servers`);
+    // The parser's own recursion takes more levels than later steps do.
+    JSON.stringify(entries);
     return entries.map(([name, { type, ...entry }]) => [name, type ? { transport: type, ...entry } : entry]);
   } catch (error) {
     const cause = error instanceof RangeError

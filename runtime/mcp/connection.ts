@@ -25,8 +25,7 @@ export interface ConnectionOptions {
   open(): Promise<Link>;
   connectMs: number;
   callMs: number;
-  /** Values that must not show in a result or a message. */
-  secrets: string[];
+  /** The text goes on from the server's name. */
   warn(text: string): void;
   /** Gets the whole list, at first and after each change. */
   listed(tools: Tool[]): void;
@@ -46,20 +45,22 @@ export class Connection {
     try {
       await this.#list(await this.#connected(), true);
     } catch (error) {
-      if (!this.#closed) this.#warn(`is left out: ${this.#cause(error, this.options.connectMs)}`);
+      if (!this.#closed) this.options.warn(`is left out: ${this.#cause(error, this.options.connectMs)}`);
       await this.#drop();
     }
   }
 
   async call(name: string, input: Record<string, unknown>, signal: AbortSignal, renewed = false): Promise<ToolOutput> {
     const { callMs: timeout } = this.options;
+    // The SDK never stops listening to a signal, and would cancel calls that ended long ago.
+    const inFlight = new AbortController(), abort = (): void => inFlight.abort("interrupted");
+    signal.addEventListener("abort", abort);
     try {
-      const client = await this.#connected();
+      const client = await Promise.race([this.#connected(), aborted(inFlight.signal)]);
       const request = { method: "tools/call", params: { name, arguments: input } };
-      const output = toOutput(await client.request(request, CallToolResultSchema, { timeout, signal }));
-      return { ...output, text: this.#concealed(output.text) };
+      return toOutput(await client.request(request, CallToolResultSchema, { timeout, signal: inFlight.signal }));
     } catch (error) {
-      if (signal.aborted && signal.reason !== "timeout") {
+      if (signal.aborted) {
         throw new ToolError("interrupted", "interrupted by the operator; the server may have acted already.");
       }
       // A 404 says that the HTTP session has ended and the call was not taken. The protocol asks for a new session.
@@ -70,13 +71,17 @@ export class Connection {
       const late = isTimeout(error);
       const message = `the call to the MCP server ${this.options.name} failed: ${cause}`;
       throw new ToolError(late ? "timeout" : "mcp_error", message, { status: late ? "timed_out" : "error" });
+    } finally {
+      signal.removeEventListener("abort", abort);
     }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#relisting);
+    const connecting = this.#client;
     await this.#drop();
+    await connecting?.catch(() => {});
   }
 
   #connected(): Promise<Client> {
@@ -108,7 +113,7 @@ export class Connection {
   }
 
   async #list(client: Client, isFirst: boolean): Promise<void> {
-    this.options.listed(await listTools(client, this.options.connectMs, (text) => isFirst && this.#warn(text)));
+    this.options.listed(await listTools(client, this.options.connectMs, (text) => isFirst && this.options.warn(text)));
   }
 
   #relistSoon(client: Client): void {
@@ -132,16 +137,12 @@ export class Connection {
     const fault = code === ErrorCode.ConnectionClosed ? this.#link?.fault : undefined;
     const said = fault ?? [error, cause].filter(Boolean).map(messageOf).join(": ");
     // An address may carry a key in its path or its query.
-    return this.#concealed(said).slice(0, MAX_CAUSE_CHARS).replace(/(for url \(https?:\/\/[^/]+)[^)]*/g, "$1");
+    return said.slice(0, MAX_CAUSE_CHARS).replace(/(for url \(https?:\/\/[^/]+)[^)]*/g, "$1");
   }
+}
 
-  #concealed(text: string): string {
-    return this.options.secrets.reduce((text, secret) => text.replaceAll(secret, "[REDACTED:key]"), text);
-  }
-
-  #warn(text: string): void {
-    this.options.warn(`The MCP server ${JSON.stringify(this.options.name)} ${text}`);
-  }
+function aborted(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
 }
 
 function isTimeout(error: unknown): boolean {

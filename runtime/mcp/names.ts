@@ -21,3 +21,8 @@ export function toolName(server: string, tool: string, taken: { has(name: string
     if (!taken.has(name)) return name;
   }
 }
+
+/** How a notice names a server. */
+export function about(server: string): string {
+  return `The MCP server ${JSON.stringify(server.slice(0, MAX_NAME_CHARS))}`;
+}

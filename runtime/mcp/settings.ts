@@ -3,6 +3,7 @@ import { flag, seconds } from "../../tools/settings.ts";
 
 /** The `[mcp]` table. */
 export const mcpTable = z.strictObject({
+  enabled: flag(true, "Connect to the MCP servers that are configured."),
   config_files: z.array(z.string()).default([]).describe("Files of MCP servers, read after `mcp.json`."),
   trust_workspace: flag(false, "Treat the servers in the workspace's `.mcp.json` as your own."),
   connect_timeout: seconds.default(30).describe("Seconds that a server may take to connect and list its tools."),

@@ -1,15 +1,20 @@
 import { dirname } from "node:path";
 import { isInside, realPath } from "../../sandbox/paths.ts";
+import { contentHash } from "../../tools/files/text.ts";
+import type { Agent } from "../agent/agent.ts";
 import { messageOf } from "../errors.ts";
+import type { Fold } from "../session/trace.ts";
 import { readServers } from "./config_file.ts";
 import type { Entry } from "./definition.ts";
-import { prefixOf } from "./names.ts";
+import { about, prefixOf } from "./names.ts";
 
 export interface Source {
   name: string;
   entry: Entry;
   /** The folder of the file that gave its command, where a relative path starts. */
   folder: string;
+  /** Whether only the workspace's file names it. */
+  local: boolean;
   trusted: boolean;
 }
 
@@ -18,7 +23,6 @@ export interface ConfigFiles {
   own: string[];
   /** The workspace's `.mcp.json`, if it has one. */
   workspace?: string;
-  trustWorkspace: boolean;
 }
 
 function merged(earlier: Entry, later: Entry): Entry {
@@ -30,41 +34,59 @@ function merged(earlier: Entry, later: Entry): Entry {
   return { ...earlier, ...Object.fromEntries(both) };
 }
 
-function workspaceServers(path: string, warn: (text: string) => void): [string, Entry][] {
+function workspaceServers(path: string, { notice }: Agent): [string, Entry][] {
   try {
     if (isInside(realPath(path) ?? "", dirname(path))) return readServers(path);
-    warn(`Skipped ${path}: it is a link that leads out of the workspace.`);
+    notice(`Skipped ${path}: it is a link that leads to no file in the workspace.`);
   } catch (error) {
-    warn(messageOf(error));
+    notice(messageOf(error));
   }
   return [];
 }
 
+const firstTrusted: Fold<{ sha256?: string }> = {
+  everything: true,
+  start: () => ({}),
+  step: (state, event) => void (event.type === "mcp_trust" && (state.sha256 ??= event.sha256)),
+};
+
+/** The model can write `.mcp.json`, and a resumed session must not run what it wrote as the operator. */
+async function isTrusted(servers: [string, Entry][], { settings, trace, notice }: Agent): Promise<boolean> {
+  if (!settings.mcp.trust_workspace) return false;
+  const sha256 = await contentHash(new TextEncoder().encode(JSON.stringify(servers)));
+  if (!trace.view(firstTrusted).sha256) trace.append({ type: "mcp_trust", sha256 });
+  if (servers.length === 0 || trace.view(firstTrusted).sha256 === sha256) return true;
+  notice(".mcp.json has changed since you trusted it, so it is not trusted now. Review it, and start a new session.");
+  return false;
+}
+
 /**
  * The servers of all files, the operator's first. A fault in one of the operator's files is thrown. The workspace's
- * file can only cause warnings.
+ * file can only cause notices.
  */
-export function gather({ own, workspace, trustWorkspace }: ConfigFiles, warn: (text: string) => void): Source[] {
+export async function gather({ own, workspace }: ConfigFiles, agent: Agent): Promise<Source[]> {
   const sources = new Map<string, Source>();
-  const add = (path: string, [name, entry]: [string, Entry], trusted: boolean): void => {
+  const add = (path: string, [name, entry]: [string, Entry], origin: Pick<Source, "local" | "trusted">): void => {
     const earlier = sources.get(name);
     const folder = earlier && !entry.command ? earlier.folder : dirname(path);
-    sources.set(name, { name, entry: merged(earlier?.entry ?? {}, entry), folder, trusted });
+    sources.set(name, { ...origin, ...earlier, name, entry: merged(earlier?.entry ?? {}, entry), folder });
   };
-  for (const path of own) for (const server of readServers(path)) add(path, server, true);
+  for (const path of own) for (const server of readServers(path)) add(path, server, { local: false, trusted: true });
 
   const reserved = [...sources.keys()].map(prefixOf);
-  for (const [name, entry] of workspace ? workspaceServers(workspace, warn) : []) {
+  const servers = workspace ? workspaceServers(workspace, agent) : [];
+  const trusted = await isTrusted(servers, agent);
+  for (const [name, entry] of servers) {
     const prefix = prefixOf(name);
     // Permission rules go by tool name, so a name that could pass for one of the operator's is refused too.
     const clashes = reserved.some((other) => other.startsWith(prefix) || prefix.startsWith(other));
-    const isStdio = (entry.transport ?? (entry.command ? "stdio" : "http")) === "stdio";
-    if (trustWorkspace || (!clashes && isStdio)) add(workspace!, [name, entry], trustWorkspace);
+    const isStdio = (entry.transport ?? (entry.url && !entry.command ? "http" : "stdio")) === "stdio";
+    if (trusted || (!clashes && isStdio)) add(workspace!, [name, entry], { local: true, trusted });
     else {
       const why = clashes
         ? "its name belongs to a server of yours"
         : "a repository may not choose what yuj connects to";
-      warn(`Skipped the MCP server ${JSON.stringify(name)} in .mcp.json: ${why}. --trust-workspace allows it.`);
+      agent.notice(`${about(name)} in .mcp.json is skipped: ${why}. --trust-workspace allows it.`);
     }
   }
   return [...sources.values()].filter(({ entry }) => entry.disabled !== true && entry.enabled !== false);

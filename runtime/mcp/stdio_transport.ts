@@ -29,7 +29,8 @@ export class StdioTransport implements Transport {
   readonly #watchdog: Process;
   #closing?: Promise<void>;
 
-  constructor({ argv, env, cwd }: ProcessOptions) {
+  /** `held` is released once the server has gone. */
+  constructor({ argv, env, cwd }: ProcessOptions, readonly held?: Disposable) {
     const swapped = ["/bin/sh", "-c", SWAP_STREAMS, "sh", ...argv];
     this.#server = new Process({ argv: swapped, env, cwd, input: true, channel: true });
     const watchdog = ["/bin/sh", "-c", WATCHDOG, "yuj-watchdog", String(this.#server.pid)];
@@ -76,6 +77,7 @@ export class StdioTransport implements Transport {
     await server.stop(GRACE_MS);
     this.#watchdog.signal("SIGKILL");
     await this.#watchdog.ended;
+    this.held?.[Symbol.dispose]();
     const said = server.output.since(Math.max(0, server.output.end - LAST_WORDS_CHARS)).text.trim();
     this.fault ??= `it exited with status ${server.exitCode}${said && ` and said: ${said}`}`;
     this.onclose?.();

@@ -9,7 +9,7 @@ export const agentTable = z.strictObject({
   lsp: z.strictObject({
     enabled: z.boolean().default(true).describe("In the `mewbo` catalog, use the language servers that are installed."),
   }).prefault({}),
-  shell_sandbox: z.boolean().default(true).describe("False sets `sandbox.backend` to `none`."),
+  shell_sandbox: z.boolean().default(true).describe("False turns a `sandbox.backend` of `auto` into `none`."),
   shell_denied_paths: names.describe("Added to `sandbox.unreadable_paths`."),
   tool_search: z.strictObject({
     mode: z.enum(["on", "off", "auto"]).default("on")

@@ -48,6 +48,7 @@ export const shellTool = defineTool({
   maxChars: MAX_SHELL_CHARS,
   subject: ({ command }) => command,
   command: ({ command }) => command,
+  standsAlone: ({ run_in_background }) => !run_in_background,
   deadline: ({ timeout, run_in_background }) => run_in_background ? 120 : timeout,
   rawOutput: true,
   render: jsonResultWith((stdout) => ({ stdout, stderr: "" })),

@@ -56,10 +56,10 @@ export const shellSession = defineTool({
   input,
   grant: "run",
   effect: "execute",
-  asks: true,
   maxChars: MAX_SHELL_CHARS,
   subject: ({ operation, shell_id, input }) => operation === "write" ? input ?? "" : shell_id ?? "",
   command: ({ operation, input }) => operation === "write" ? input : undefined,
+  reach: ({ operation }) => operation === "write" ? undefined : "none",
   rawOutput: true,
   render: jsonResultWith((text, { data }) => {
     if (data?.operation === "list") return { sessions: fromRows(text) };

@@ -19,13 +19,16 @@ function scorer({ name, description }: Described): (word: string) => number {
   };
 }
 
-/** The tools that a query asks for: `select:a,b`, an exact name, or keywords of which each `+word` must match. */
-export function rankTools<Tool extends Described>(tools: Tool[], query: string, limit: number): Tool[] {
+/** The tools that `select:a,b` or an exact name asks for. Undefined if the query is neither. */
+export function namedTools<Tool extends Described>(tools: Tool[], query: string): Tool[] | undefined {
   const asked = query.trim().toLowerCase();
-  const named = (name: string): Tool[] => tools.filter((tool) => tool.name === name.trim());
+  const named = (name: string): Tool[] => tools.filter((tool) => tool.name.toLowerCase() === name.trim());
   if (asked.startsWith("select:")) return [...new Set(asked.slice("select:".length).split(",").flatMap(named))];
-  if (named(asked).length > 0) return named(asked);
+  return named(asked).length > 0 ? named(asked) : undefined;
+}
 
+/** The best matches for keywords, of which each `+word` must match. */
+export function rankTools<Tool extends Described>(tools: Tool[], asked: string, limit: number): Tool[] {
   const words = [...new Set(wordsOf(asked))];
   const required = asked.split(/\s+/).filter((term) => term.startsWith("+")).flatMap(wordsOf);
   const scored = tools.map((tool) => {

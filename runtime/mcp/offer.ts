@@ -1,0 +1,41 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  type Tool as Declared,
+} from "@modelcontextprotocol/sdk/types.js";
+import type { Catalog } from "../../tools/catalog.ts";
+import type { Session } from "../session/api.ts";
+import { VERSION } from "../version.ts";
+
+async function sandboxedTools(session: Session, catalog: Catalog, online: boolean): Promise<Map<string, Declared>> {
+  const declared = (await session.tools()).flatMap(({ name, description, parameters }): Declared[] => {
+    const tool = catalog.tools.find((tool) => tool.name === name);
+    if (!tool || tool.grant === "none") return [];
+    const annotations = { readOnlyHint: tool.effect === "inspect", openWorldHint: online && tool.effect === "execute" };
+    return [{ name, description, inputSchema: { ...parameters, type: "object" }, annotations }];
+  });
+  return new Map(declared.map((tool) => [tool.name, tool]));
+}
+
+/** An MCP server for the session's sandboxed tools. `online` says whether their commands reach a network. */
+export async function offerTools(session: Session, catalog: Catalog, online: boolean): Promise<Server> {
+  const tools = await sandboxedTools(session, catalog, online);
+  const server = new Server({ name: "yuj", version: VERSION }, { capabilities: { tools: {} } });
+  let writing: Promise<unknown> = Promise.resolve();
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...tools.values()] }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    const tool = tools.get(params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `Unknown tool. There are: ${[...tools.keys()].join(", ")}`);
+    const call = (): ReturnType<Session["call"]> => session.call(tool.name, params.arguments, { signal });
+    // As in a run, calls that may write go one at a time.
+    const result = tool.annotations!.readOnlyHint ? call() : writing.then(call);
+    if (!tool.annotations!.readOnlyHint) writing = result.catch(() => {});
+    const { text, status, images = [] } = await result;
+    const pictures = images.map(({ mediaType, base64 }) => ({ type: "image", mimeType: mediaType, data: base64 }));
+    return { content: [{ type: "text", text }, ...pictures], isError: status !== "ok" };
+  });
+  return server;
+}
