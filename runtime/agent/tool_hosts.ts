@@ -3,14 +3,14 @@ import { z } from "zod";
 import { SandboxError } from "../../sandbox/backend.ts";
 import type { CallOptions, HostConnection } from "../../sandbox/connection.ts";
 import { roleProgram } from "../../sandbox/roles.ts";
-import { type ConfinedProgram, Sandbox } from "../../sandbox/sandbox.ts";
+import type { ConfinedProgram, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Scope } from "../../tools/context.ts";
 import { grantPermissions } from "../../tools/grants.ts";
 import { ToolError, toolOutput } from "../../tools/result.ts";
 import { type ToolSettings, toolSettings } from "../../tools/settings.ts";
 import { grammarFolders } from "../../tools/syntax/assets.ts";
 import type { Operation } from "../../tools/tool.ts";
-import { type Access, confinementOf } from "../confine/policy.ts";
+import { type Access, confinementOf, sandboxOf } from "../confine/policy.ts";
 import { YujError } from "../errors.ts";
 import { makeFolder } from "../session/disk.ts";
 import { scratchFolder } from "../session/store.ts";
@@ -56,7 +56,7 @@ export class ToolHosts implements AsyncDisposable {
     this.#roots = roots;
     const { settings, env } = agent;
     const modules = [WORKER, ...Object.values(ROLES)];
-    this.#sandbox = new Sandbox({ backend: settings.sandbox.backend, searchPath: env.PATH ?? "", modules });
+    this.#sandbox = sandboxOf(settings, env, modules);
   }
 
   /** Rejects with a `YujError` if the sandbox cannot start. */
@@ -98,7 +98,7 @@ export class ToolHosts implements AsyncDisposable {
   ): Promise<ConfinedProgram> {
     const { scope } = await (this.#hosts.values().next().value ?? this.host());
     const { policy } = await this.#confinement(access);
-    return await this.#sandbox.confine({ argv, env: { ...scope.env, ...env } }, policy);
+    return await this.#sandbox.confine({ argv, env: { ...scope.env, ...env }, cwd: this.#agent.workspace }, policy);
   }
 
   /** Ends one host or all, with everything that they started. The next call starts another. */
