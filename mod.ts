@@ -21,6 +21,8 @@ export { ModelError, type ModelErrorFacts, type ModelErrorKind } from "./runtime
 export type * from "./runtime/model/types.ts";
 export type * from "./runtime/session/api.ts";
 export type * from "./runtime/session/events.ts";
+export type * from "./runtime/snapshots/events.ts";
+export type * from "./runtime/snapshots/types.ts";
 export { VERSION } from "./runtime/version.ts";
 
 /** Opens a new session in `options.cwd`. It throws a `UsageError` if the settings are wrong. */

@@ -15,6 +15,7 @@ import { udiff } from "./edit/udiff.ts";
 import { write } from "./edit/write.ts";
 import { envelope } from "./envelope.ts";
 import { read } from "./files/read.ts";
+import { lsp } from "./lsp/lsp.ts";
 import { checkpoint } from "./planning/checkpoint.ts";
 import { exitPlanMode } from "./planning/exit_plan_mode.ts";
 import { loadTools } from "./planning/load_tools.ts";
@@ -59,6 +60,7 @@ export const yujCatalog: Catalog = {
     structuralSearch,
     applyPatch,
     udiff,
+    lsp,
     exitPlanMode,
     think,
     loadTools,

@@ -1,6 +1,8 @@
 import { execute } from "./commands/execute.ts";
 import { commit, restore } from "./files/commit.ts";
+import { fileFacts } from "./files/file_facts.ts";
 import { readHash } from "./files/read_hash.ts";
+import { diagnoseFile } from "./lsp/diagnose_file.ts";
 import { skillHeaders } from "./planning/skill_headers.ts";
 import type { Operation } from "./tool.ts";
 
@@ -10,5 +12,7 @@ export const OPERATIONS: Operation[] = [
   restore,
   readHash,
   execute,
+  fileFacts,
+  diagnoseFile,
   skillHeaders,
 ];

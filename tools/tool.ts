@@ -14,6 +14,8 @@ export interface Offer {
   settings: ToolSettings;
   /** Whether a person can be asked. */
   operator: boolean;
+  /** The operator's `PATH`. */
+  searchPath?: string;
 }
 
 interface Declaration<Input> {

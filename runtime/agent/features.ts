@@ -10,6 +10,7 @@ import { toolLimit } from "../guidance/tool_limit.ts";
 import { visibleSet } from "../guidance/visible_set.ts";
 import { sessionHooks } from "../policy/hooks.ts";
 import { clientTools } from "../server/feature.ts";
+import { snapshots } from "../snapshots/snapshots.ts";
 import { customTools } from "./custom_tools.ts";
 import type { Feature } from "./feature.ts";
 import { projectInstructions } from "./instructions.ts";
@@ -30,6 +31,7 @@ export const FEATURES: Feature[] = [
   doneGuard,
   clientTools,
   sessionHooks,
+  snapshots,
   verify,
   gitGuard,
 ];

@@ -1,6 +1,9 @@
 import { explainDenials } from "../confine/denials.ts";
 import { gitTripwire, gitWrite } from "../confine/git_guard.ts";
+import { postEditChecks } from "../edits/checks.ts";
 import { committer } from "../edits/commit.ts";
+import { diagnostics } from "../edits/diagnostics.ts";
+import { formatter } from "../edits/formatter.ts";
 import { staleGuard } from "../edits/stale_guard.ts";
 import { commandFixes } from "../guidance/command_fixes.ts";
 import { outsidePlan, planMode } from "../guidance/plan_mode.ts";
@@ -13,6 +16,7 @@ import { permissions } from "../policy/permissions.ts";
 import { keepSecrets, redaction } from "../policy/redaction.ts";
 import { redirects } from "../policy/redirects.ts";
 import { scan } from "../policy/scan.ts";
+import { awaitSnapshot } from "../snapshots/snapshots.ts";
 import { approval } from "./approval.ts";
 import { active, schema } from "./arguments.ts";
 import type { Finisher, Stage } from "./call.ts";
@@ -31,8 +35,12 @@ export const STAGES: Stage[] = [
   redirects,
   gitWrite,
   approval,
+  awaitSnapshot,
   gitTripwire,
   postToolHooks,
+  diagnostics,
+  formatter,
+  postEditChecks,
   committer,
   staleGuard,
   keepSecrets,

@@ -101,6 +101,12 @@ export class ToolHosts implements AsyncDisposable {
     return await this.#sandbox.confine({ argv, env: { ...scope.env, ...env }, cwd: this.#agent.workspace }, policy);
   }
 
+  /** The sandbox, once a host has shown which backend works. */
+  async sandbox(): Promise<Sandbox> {
+    await (this.#hosts.values().next().value ?? this.host());
+    return this.#sandbox;
+  }
+
   /** Ends one host or all, with everything that they started. The next call starts another. */
   async release(access?: Access): Promise<void> {
     const hosts = [...this.#hosts].filter(([key]) => !access || key === this.#keyOf(access));

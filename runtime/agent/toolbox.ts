@@ -7,7 +7,7 @@ import { FEATURES } from "./features.ts";
 export async function enabledTools(agent: Agent): Promise<Tool[]> {
   const { settings, profile, options } = agent;
   const tools = { ...settings.tools, edit_format: settings.tools.edit_format || profile.edit_format };
-  const offer: Offer = { settings: { ...settings, tools }, operator: !options.unattended };
+  const offer: Offer = { settings: { ...settings, tools }, searchPath: agent.env.PATH, operator: !options.unattended };
   const all = [...(await loadCatalog(settings)).tools];
   for (const feature of FEATURES) if (feature.tools) all.push(...await feature.tools(agent));
   const allowed = (tool: Tool): boolean => tool.essential || (options.allowedTools?.includes(tool.name) ?? true);

@@ -130,6 +130,18 @@ export const COMMANDS: Record<string, Command> = {
     groups: [...WORK, "decision", "rejection"],
     load: () => import("./commands/reject.ts"),
   },
+  diff: {
+    operands: "[S]",
+    help: "Show what a session changed, as a patch",
+    groups: STORED,
+    load: () => import("./commands/diff.ts"),
+  },
+  rewind: {
+    operands: "S TURN",
+    help: 'Return the conversation and the files to a turn (0 is the start), or "back"',
+    groups: STORED,
+    load: () => import("./commands/rewind.ts"),
+  },
   rm: { operands: "S", help: "Delete a session", groups: ["place"], load: () => import("./commands/rm.ts") },
   setup: {
     operands: "",

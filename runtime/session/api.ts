@@ -1,4 +1,5 @@
 import type { Model, ToolSchema, Usage } from "../model/types.ts";
+import type { DiffOptions, Rewound, WorkspaceDiff } from "../snapshots/types.ts";
 import type {
   ApprovalRequest,
   Decision,
@@ -134,6 +135,14 @@ export interface Session extends AsyncDisposable {
   call(tool: string, input: unknown, options?: { signal?: AbortSignal }): Promise<ToolResultEvent>;
   /** The tools that the next request would offer. */
   tools(): Promise<ToolSchema[]>;
+  /** What changed in the workspace from the start to the latest snapshot, by edits and commands alike. */
+  diff(options?: DiffOptions): Promise<WorkspaceDiff>;
+  /** Returns the conversation and the files to the end of a turn; 0 is the start. The present is saved first. */
+  rewind(turn: number): Promise<Rewound>;
+  /** Rewinds to just before the operator's last request, and gives its text. */
+  undo(): Promise<Rewound & { text: string }>;
+  /** Takes back the session's Nth rewind, by default its last. */
+  redo(n?: number): Promise<Rewound>;
   /** Where the session stands now. */
   summary(): SessionSummary;
   /** Every stored event so far. */

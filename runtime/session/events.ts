@@ -1,6 +1,7 @@
 import type { ToolEvent } from "../../tools/session.ts";
 import type { ContextEvent } from "../context/events.ts";
 import type { Delta, Image, Reasoning, ToolCall, ToolSchema, Usage } from "../model/types.ts";
+import type { RestoreEvent, SnapshotEvent } from "../snapshots/events.ts";
 
 /** The trace format that this release writes. A reader skips event types that it does not know. */
 export const TRACE_FORMAT = 1;
@@ -289,6 +290,8 @@ export type EventBody =
   | ApprovalUsedEvent
   | WorkspaceEvent
   | RewindEvent
+  | SnapshotEvent
+  | RestoreEvent
   | SteerEvent
   | ContextEvent
   | VerifyEvent

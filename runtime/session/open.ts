@@ -13,6 +13,8 @@ import { EventQueue } from "./event_queue.ts";
 import type { Decision, ToolResultEvent, TraceEvent } from "./events.ts";
 import { type OpenAgent, resumeAgent, startAgent } from "./open_agent.ts";
 import { progress } from "./progress.ts";
+import type * as Rewind from "../snapshots/rewind.ts";
+import type { DiffOptions, Rewound, WorkspaceDiff } from "../snapshots/types.ts";
 import { summarize } from "./summary.ts";
 
 const interrupted = (): Halt => new Halt("interrupted", "the operator interrupted the run");
@@ -26,6 +28,7 @@ export class OpenSession implements Session {
   #run?: Run;
   #prepared?: Promise<void>;
   #closed?: Promise<void>;
+  #rewinding?: Promise<unknown>;
 
   constructor(open: OpenAgent) {
     this.#open = open;
@@ -98,6 +101,22 @@ export class OpenSession implements Session {
     return (await offeredTools(agent)).map((tool) => schemaOf(tool, agent));
   }
 
+  async diff(options?: DiffOptions): Promise<WorkspaceDiff> {
+    return await (await import("../snapshots/rewind.ts")).sessionDiff(this.#live().agent, options);
+  }
+
+  rewind(turn: number): Promise<Rewound> {
+    return this.#goBack(({ rewind }) => rewind(this.#open.agent, turn));
+  }
+
+  undo(): Promise<Rewound & { text: string }> {
+    return this.#goBack(({ undo }) => undo(this.#open.agent));
+  }
+
+  redo(n?: number): Promise<Rewound> {
+    return this.#goBack(({ redo }) => redo(this.#open.agent, n));
+  }
+
   summary(): SessionSummary {
     return summarize(this.#open.agent.trace, this.#run !== undefined);
   }
@@ -117,7 +136,7 @@ export class OpenSession implements Session {
   async #close(): Promise<void> {
     this.#closing.abort(interrupted());
     this.#run?.abort();
-    await Promise.allSettled([this.#run?.outcome, this.#prepared, ...this.#calls]);
+    await Promise.allSettled([this.#run?.outcome, this.#prepared, this.#rewinding, ...this.#calls]);
     try {
       if (this.#prepared) { for (const feature of FEATURES) await feature.runEnd?.(this.#open.agent); }
     } finally {
@@ -137,7 +156,16 @@ export class OpenSession implements Session {
     return this.#open;
   }
 
+  /** Nothing else may touch the files meanwhile. */
+  async #goBack<T>(work: (module: typeof Rewind) => Promise<T>): Promise<T> {
+    this.#idle();
+    const done = Promise.allSettled(this.#calls).then(() => import("../snapshots/rewind.ts")).then(work);
+    this.#rewinding = done;
+    return await done.finally(() => this.#rewinding = undefined);
+  }
+
   #idle(): OpenAgent {
+    if (this.#rewinding) throw new UsageError(`Session ${this.id} is being rewound. Wait for that to end.`);
     if (this.#run) throw new UsageError(`Session ${this.id} is running. Steer it, or wait for the run to end.`);
     return this.#live();
   }
