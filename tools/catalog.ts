@@ -75,6 +75,6 @@ export const yujCatalog: Catalog = {
   render: envelope,
 };
 
-export function loadCatalog(_settings: ToolSettings): Promise<Catalog> {
-  return Promise.resolve(yujCatalog);
+export async function loadCatalog({ tools }: ToolSettings): Promise<Catalog> {
+  return tools.catalog === "mewbo" ? (await import("./mewbo/catalog.ts")).mewbo : yujCatalog;
 }

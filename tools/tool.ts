@@ -42,6 +42,8 @@ interface Declaration<Input> {
   omits?(settings: ToolSettings): string[];
   /** Whether the schema may be withheld until the model searches for it. */
   deferrable?: boolean;
+  /** The MCP server that it comes from. */
+  server?: string;
   /** The value that permission rules match and that people see. */
   subject(input: Input): string;
   /** The paths that the call touches, as the model wrote them. Rules test each one. It never throws. */

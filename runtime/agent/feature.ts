@@ -16,7 +16,7 @@ export interface Feature {
   /** A section of the system prompt. It is asked for on every turn, and a change costs the server's cache. */
   prompt?(agent: Agent): Maybe<string | undefined>;
   /** Tools beside the catalog's. It is asked for on every turn, and should give the same objects each time. */
-  tools?(agent: Agent): Maybe<Tool[]>;
+  tools?(agent: Agent, earlier: readonly Tool[]): Maybe<Tool[]>;
   /** Of the tools that earlier features left, those that the model is offered. */
   narrow?(tools: Tool[], agent: Agent): Maybe<Tool[]>;
   /** Folders outside the workspace that `read` may open, and that file tools and commands may change. */

@@ -8,7 +8,10 @@ import { skills } from "../guidance/skills.ts";
 import { thoughtExpiry } from "../guidance/thoughts.ts";
 import { toolLimit } from "../guidance/tool_limit.ts";
 import { visibleSet } from "../guidance/visible_set.ts";
+import { mcpServers } from "../mcp/feature.ts";
+import { deferral } from "../mewbo/deferral.ts";
 import { sessionHooks } from "../policy/hooks.ts";
+import { projects } from "../projects/feature.ts";
 import { clientTools } from "../server/feature.ts";
 import { snapshots } from "../snapshots/snapshots.ts";
 import { customTools } from "./custom_tools.ts";
@@ -22,14 +25,17 @@ export const FEATURES: Feature[] = [
   projectInstructions,
   skills,
   customTools,
+  clientTools,
+  projects,
   planPhase,
+  mcpServers,
+  deferral,
   visibleSet,
   toolLimit,
   checkpoints,
   thoughtExpiry,
   loopRecovery,
   doneGuard,
-  clientTools,
   sessionHooks,
   snapshots,
   verify,

@@ -9,6 +9,9 @@ import { commandFixes } from "../guidance/command_fixes.ts";
 import { outsidePlan, planMode } from "../guidance/plan_mode.ts";
 import { schemaRejection } from "../guidance/schema_rejection.ts";
 import { hiddenTool } from "../guidance/visible_set.ts";
+import { withheldTool } from "../mewbo/deferral.ts";
+import { diffResult } from "../mewbo/diff_result.ts";
+import { repeatedRead } from "../mewbo/repeated_read.ts";
 import { bound } from "../output/bound.ts";
 import { filter } from "../output/filter.ts";
 import { postToolHooks, preToolHooks } from "../policy/hooks.ts";
@@ -26,6 +29,7 @@ import { audit } from "./tool_session.ts";
 export const STAGES: Stage[] = [
   outsidePlan,
   hiddenTool,
+  withheldTool,
   active,
   schemaRejection,
   schema,
@@ -48,10 +52,12 @@ export const STAGES: Stage[] = [
 ];
 
 export const FINISHERS: Finisher[] = [
+  diffResult,
   filter,
   explainDenials,
   redaction,
   audit,
   scan,
+  repeatedRead,
   bound,
 ];

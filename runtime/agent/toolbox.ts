@@ -1,4 +1,5 @@
 import { loadCatalog } from "../../tools/catalog.ts";
+import { editToolFor } from "../../tools/mewbo/edit_choice.ts";
 import type { Offer, Tool } from "../../tools/tool.ts";
 import type { Agent } from "./agent.ts";
 import { FEATURES } from "./features.ts";
@@ -7,11 +8,15 @@ import { FEATURES } from "./features.ts";
 export async function enabledTools(agent: Agent): Promise<Tool[]> {
   const { settings, profile, options } = agent;
   const tools = { ...settings.tools, edit_format: settings.tools.edit_format || profile.edit_format };
-  const offer: Offer = { settings: { ...settings, tools }, searchPath: agent.env.PATH, operator: !options.unattended };
-  const all = [...(await loadCatalog(settings)).tools];
-  for (const feature of FEATURES) if (feature.tools) all.push(...await feature.tools(agent));
+  const model = options.model?.name ?? (settings.model.name || (agent.trace.last("run_start")?.model ?? ""));
+  const edit_tool = settings.agent.edit_tool || editToolFor(model, settings.llm.structured_patch_models);
+  const filled = { ...settings, tools, agent: { ...settings.agent, edit_tool } };
+  const offer: Offer = { settings: filled, searchPath: agent.env.PATH, operator: !options.unattended };
   const allowed = (tool: Tool): boolean => tool.essential || (options.allowedTools?.includes(tool.name) ?? true);
-  return all.filter((tool) => (tool.enabled?.(offer) ?? true) && allowed(tool));
+  const usable = (tool: Tool): boolean => (tool.enabled?.(offer) ?? true) && allowed(tool);
+  const all = (await loadCatalog(settings)).tools.filter(usable);
+  for (const feature of FEATURES) if (feature.tools) all.push(...(await feature.tools(agent, all)).filter(usable));
+  return all;
 }
 
 /** The tools that the next request offers. */

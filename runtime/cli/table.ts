@@ -53,6 +53,19 @@ const flags = {
     setting: "tools.edit_format",
     help: "How the model edits",
   },
+  "catalog": {
+    group: "settings",
+    value: "NAME",
+    choices: ["yuj", "mewbo"],
+    setting: "tools.catalog",
+    help: "The set of tools",
+  },
+  "mcp-config": { group: "settings", value: "FILE", help: "Add the MCP servers in a JSON file; repeatable" },
+  "trust-workspace": {
+    group: "settings",
+    setting: "mcp.trust_workspace",
+    help: "Run the servers in the workspace's .mcp.json as your own",
+  },
   "sandbox": {
     group: "settings",
     value: "BACKEND",
@@ -191,6 +204,12 @@ export const COMMANDS: Record<string, Command> = {
     help: "Serve the HTTP API and the web console",
     groups: ["listen", "place", ...SETTINGS, "session"],
     load: () => import("./commands/serve.ts"),
+  },
+  mcp: {
+    operands: "",
+    help: "Offer the sandboxed tools as an MCP server on standard input and output",
+    groups: ["place", "settings"],
+    load: () => import("./commands/mcp.ts"),
   },
   completions: {
     operands: "SHELL",

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { UsageError } from "../errors.ts";
+import { withShellSettings } from "../mewbo/shell_settings.ts";
 import type { SettingsOptions } from "../session/api.ts";
 import type { SettingsLayer } from "../session/events.ts";
 import { checkSettings } from "./check.ts";
@@ -76,5 +77,6 @@ export function loadSettings(options: SettingsOptions, { stored, keyOptional }: 
     if (isSecret(text, path) && text.trim().length >= SHORTEST_SECRET) secrets.push(text.trim());
     return variable === undefined ? text : typed(text, path);
   });
-  return { settings: checkSettings(values, layers, warnings), layers, warnings, secrets, storable, keyMissing };
+  const settings = withShellSettings(checkSettings(values, layers, warnings));
+  return { settings, layers, warnings, secrets, storable, keyMissing };
 }

@@ -1,5 +1,6 @@
 import type { ToolEvent } from "../../tools/session.ts";
 import type { ContextEvent } from "../context/events.ts";
+import type { McpTrustEvent } from "../mcp/events.ts";
 import type { Delta, Image, Reasoning, ToolCall, ToolSchema, Usage } from "../model/types.ts";
 import type { RestoreEvent, SnapshotEvent } from "../snapshots/events.ts";
 
@@ -289,6 +290,7 @@ export type EventBody =
   | ApprovalDecisionEvent
   | ApprovalUsedEvent
   | WorkspaceEvent
+  | McpTrustEvent
   | RewindEvent
   | SnapshotEvent
   | RestoreEvent
