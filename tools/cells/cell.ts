@@ -13,8 +13,12 @@ const LAST_WORDS_MS = 500;
 const call = z.object({ call: z.string(), input: z.record(z.string(), z.unknown()) });
 
 function interpreter(context: WorkerContext): ProcessOptions {
-  if (context.settings.tools.exec_cell_language === "typescript") return { ...context.launch("cell"), cwd: "/" };
-  return { argv: ["python3", "-u", "-c", pythonCell], env: context.env, cwd: context.workspace };
+  if (context.settings.tools.exec_cell_language === "python") {
+    return { argv: ["python3", "-u", "-c", pythonCell], env: context.env, cwd: context.workspace };
+  }
+  const { argv, env } = context.launch("cell");
+  // Deno would try to cache the compiled cell, and sleep between retries on a cache that is read-only.
+  return { argv, env: { ...env, DENO_EMIT_CACHE_MODE: "disable" }, cwd: "/" };
 }
 
 function parseCall(line: string): z.infer<typeof call> | undefined {

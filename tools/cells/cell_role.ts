@@ -8,13 +8,14 @@ const POLL_MS = 10;
 const OUT_OF_MEMORY = 137;
 
 /** A heap limit would miss ArrayBuffers, and Deno does not start under a limit on its address space. */
-function watchMemory(limit: number): void {
-  const timer = setInterval(() => {
-    if (Deno.memoryUsage().rss <= limit) return;
-    console.log(`\nThe cell went over its memory limit of ${limit >> 20} MiB.`);
-    Deno.exit(OUT_OF_MEMORY);
-  }, POLL_MS);
-  Deno.unrefTimer(timer);
+async function watchMemory(limit: number): Promise<never> {
+  while (Deno.memoryUsage().rss <= limit) {
+    // The first `setTimeout` loads Node's timers, which costs half as much as starting Deno.
+    const tick = AbortSignal.timeout(POLL_MS);
+    await new Promise((resolve) => tick.onabort = resolve);
+  }
+  console.log(`\nThe cell went over its memory limit of ${limit >> 20} MiB.`);
+  Deno.exit(OUT_OF_MEMORY);
 }
 
 /** Runs one TypeScript cell in a Worker, and watches its memory from this thread, which the cell cannot block. */

@@ -49,6 +49,6 @@ export async function typescriptCell(): Promise<void> {
   addEventListener("error", (event) => (event.preventDefault(), fail(event.error)));
   addEventListener("unhandledrejection", (event) => (event.preventDefault(), fail(event.reason)));
   await import(url).catch(fail);
-  // One more turn of the event loop lets a `main()` that nobody awaited finish.
-  setTimeout(() => Deno.exit());
+  // One more turn of the event loop lets a `main()` that nobody awaited finish. `setTimeout` is slow to load.
+  AbortSignal.timeout(0).onabort = () => Deno.exit();
 }

@@ -29,6 +29,16 @@ export async function startOnTerminal(command: string, context: WorkerContext, c
   throw new ToolError("terminal_unavailable", `cannot start a terminal: ${fault.trim()}`);
 }
 
+/**
+ * The terminal echoes at once, and only what follows the echo is an answer. Lines are counted where there are any,
+ * because a line editor redraws a long line at another length.
+ */
+function passesEcho(output: string, input: string): boolean {
+  const breaks = input.split(/[\r\n]/).length - 1;
+  if (breaks === 0) return output.length > input.length;
+  return output.split("\n").slice(breaks).join("\n") !== "";
+}
+
 /** A program on a terminal, held to the limits on its lifetime and its output. */
 export class Terminal {
   #stopReason?: StopReason;
@@ -51,10 +61,9 @@ export class Terminal {
     const { process } = this;
     const deadline = performance.now() + ms;
     if (input !== "") {
-      // The terminal echoes at once, each line break as two characters. Only what goes beyond that is an answer.
-      const echoEnd = process.output.end + input.replace(/[\r\n]/g, "\r\n").length;
+      const cursor = process.output.end;
       process.write(input);
-      await process.until(() => process.output.end > echoEnd, ms, signal);
+      await process.until(() => passesEcho(process.output.since(cursor).text, input), ms, signal);
     }
     await process.settle(deadline - performance.now(), signal, PAUSE_MS);
   }

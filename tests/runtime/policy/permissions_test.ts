@@ -10,7 +10,7 @@ async function guarded(files, settings, options = {}) {
   async function outcome(tool, input) {
     const before = asked.length;
     const { error } = await repo.call(tool, input);
-    return asked.length > before ? "ask" : error === "permission_denied" ? "deny" : "run";
+    return asked.length > before ? "ask" : error === "permission_denied" ? "deny" : error ?? "run";
   }
   async function expect(cases) {
     for (const [expected, tool, input] of cases) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { judge, listRules } from "../../../runtime/policy/rules.ts";
 import { commandTargets } from "../../../runtime/policy/targets.ts";
 import { matchesWildcard } from "../../../runtime/policy/wildcard.ts";
@@ -16,13 +16,13 @@ async function check(table, expected, options) {
   }
 }
 
-Deno.test("a wildcard pattern agrees with the regular expression that it stands for", () => {
+Deno.test("a wildcard pattern agrees with the regular expression that it stands for", async () => {
   const text = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 7 });
   const property = fc.property(text("aA/*?😀"), text("aA/*\n😀"), (pattern, value) => {
     const oracle = new RegExp(`^${pattern.replaceAll("?", ".").replaceAll("*", ".*")}$`, "su");
     return matchesWildcard(pattern, value) === oracle.test(value);
   });
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
   assert.equal(matchesWildcard("*a*a*a*a*a*a*b", "a".repeat(200_000)), false);
   assert.equal(matchesWildcard("[a].", "ab"), false);
 });

@@ -4,7 +4,7 @@ import { KEPT_CHARS, OutputBuffer } from "../../../tools/commands/output_buffer.
 
 const encode = (text) => new TextEncoder().encode(text);
 
-Deno.test("successive reads return the output once, wherever chunks split its characters", () => {
+Deno.test("successive reads return the output once, wherever chunks split its characters", async () => {
   const steps = fc.array(fc.record({ size: fc.integer({ min: 1, max: 7 }), read: fc.boolean() }), { minLength: 1 });
   const property = fc.property(fc.string({ unit: "grapheme" }), steps, (text, steps) => {
     const bytes = encode(text), buffer = new OutputBuffer();
@@ -17,7 +17,7 @@ Deno.test("successive reads return the output once, wherever chunks split its ch
     assert.equal(seen + buffer.take().text, text);
     assert.deepEqual(buffer.since(0), { text, missed: 0 });
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 Deno.test("long output keeps whole lines at both ends and counts every byte between", () => {
