@@ -18,24 +18,17 @@ const lastSeen: Fold<Map<string, string>> = {
   },
 };
 
-function hashOf(content: string): Promise<string> {
-  return contentHash(toBytes(content));
-}
-
 async function guardChanges({ agent }: Call, output: ToolOutput, changes: FileChange[]): Promise<ToolOutput> {
   const known = agent.trace.view(lastSeen);
   const stale: string[] = [];
-  const seen = new Map(Object.entries(output.seen ?? {}));
-  for (const { path, before, after } of changes) {
-    if (before !== null && known.get(path) !== await hashOf(before)) stale.push(path);
-    if (after !== null) seen.set(path, await hashOf(after));
+  for (const { path, before } of changes) {
+    if (before !== null && known.get(path) !== await contentHash(toBytes(before))) stale.push(path);
   }
-  const refreshed = { ...output, seen: Object.fromEntries(seen) };
-  if (stale.length === 0) return refreshed;
+  if (stale.length === 0) return output;
   const others = stale.length > MAX_NAMED_FILES ? ` and ${stale.length - MAX_NAMED_FILES} more` : "";
   const message = `stale_file: read ${stale.slice(0, MAX_NAMED_FILES).join(", ")}${others} first`;
   if (agent.settings.tools.stale_guard_mode === "block") throw new ToolError("stale_file", message);
-  return { ...refreshed, notes: [...output.notes ?? [], `WARNING: ${message}`] };
+  return { ...output, notes: [...output.notes ?? [], `WARNING: ${message}`] };
 }
 
 async function recordView(call: Call, output: ToolOutput): Promise<ToolOutput> {

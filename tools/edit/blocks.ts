@@ -4,6 +4,7 @@ import type { FileChange } from "../files/change_set.ts";
 import { ToolError } from "../result.ts";
 import { type Block, parseBlocks } from "./blocks_parse.ts";
 import { Draft } from "./draft.ts";
+import { findText } from "./find_text.ts";
 import { appendText, type Replacement, replaceText } from "./replace.ts";
 import { asSeen, withoutBom } from "./text_file.ts";
 
@@ -29,7 +30,7 @@ function applyBlock(content: string, { path, search, replace }: Block, label: st
   if (search === "") return appendText(content, replace);
   const [olds, texts] = [search.split(GAP), replace.split(GAP)];
   // In a Python stub, for one, "..." is code.
-  if (olds.length === 1 || texts.length === 1 || `${asSeen(content)}\n`.includes(asSeen(search))) {
+  if (olds.length === 1 || texts.length === 1 || findText(`${asSeen(content)}\n`, asSeen(search)) >= 0) {
     return replaceLines(content, { path, old: search, text: replace, mode: "first", label });
   }
   if (olds.length !== texts.length || olds.some((old, index) => old === "" && texts[index] !== "")) {

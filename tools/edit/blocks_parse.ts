@@ -21,7 +21,7 @@ const USUAL_MARKER = 9;
 function nameIn(line: string): string | undefined {
   const text = line.trim();
   if (text.length > MAX_NAME_CHARS) return undefined;
-  const name = text.replace(/^#+ /, "").replace(/^(\*\*|`|\*\*`)(.+?)(?:\*\*|`|`\*\*):?$/, "$2");
+  const name = text.replace(/^#+ /, "").replace(/^(?:\*\*`|\*\*|`)(.+?)(?:\*\*|`|`\*\*):?$/, "$1");
   return / /.test(name) && /[:.!?]$/.test(name) ? undefined : name.replace(/:$/, "");
 }
 

@@ -1,4 +1,5 @@
 import { tag } from "../markup.ts";
+import { findText } from "./find_text.ts";
 import type { Line } from "./text_file.ts";
 
 export const MAX_CANDIDATES = 3;
@@ -77,7 +78,7 @@ function judge(lines: Line[], wanted: string[], start: number): Candidate {
   let sought = wanted.slice(0, count).join("\n");
   for (const [rank, [strategy, ignore]] of STRATEGIES.entries()) {
     [found, sought] = [ignore(found), ignore(sought)];
-    if (found.includes(sought)) return { start, strategy, similarity: 1 - rank / 100 };
+    if (findText(found, sought) >= 0) return { start, strategy, similarity: 1 - rank / 100 };
   }
   return { start, strategy: "fuzzy", similarity: 0.95 * similarity(pairsOf(found), pairsOf(sought)) };
 }

@@ -9,7 +9,7 @@ import { ToolError } from "../result.ts";
 export const MAX_PATCH_FILES = 5000;
 /** The most characters that those files may hold together, before the change. */
 export const MAX_DRAFT_CHARS = 32 * 1024 * 1024;
-/** The work that one call may do: a step for each character of a file each time it is edited, four for a comparison. */
+/** The work that one call may do. A step is about the cost of passing over one character. */
 export const MAX_EDIT_STEPS = 160_000_000;
 
 interface Entry extends FileChange {

@@ -4,6 +4,8 @@ import { describeMiss, describeRepeats } from "./candidates.ts";
 import { type Hunk, oldLines } from "./patch_text.ts";
 import { endingNear, inheritSpelling, joinLines, type Line, parseText, splitLines, withBom } from "./text_file.ts";
 
+const STEPS_PER_LINE = 32;
+
 /** One file's hunks, and the lines among which they are to be placed. */
 export interface Target {
   /** For messages only. */
@@ -64,6 +66,7 @@ export function applyHunks(content: string, patch: Omit<Target, "lines">, place:
   // Git prints the mark as part of the first line, and can then add or remove it.
   const showsBom = hunks.some(({ lines }) => lines.find(({ sign }) => sign !== "+")?.text.startsWith(BOM));
   const { bom, lines } = showsBom ? { bom: "", lines: splitLines(content) } : parseText(content);
+  patch.spend(STEPS_PER_LINE * lines.length);
   const starts = place({ ...patch, lines });
   const splices = hunks
     .flatMap((hunk, index) => splicesOf(lines, hunk, starts[index]).map((run) => ({ ...run, hunk: index })).toArray())

@@ -1,3 +1,4 @@
+import { findText } from "./find_text.ts";
 import type { Line } from "./text_file.ts";
 
 const STEPS_PER_COMPARISON = 4;
@@ -48,7 +49,7 @@ export class LineIndex {
     if (equal) return equal;
     const found: number[][] = [];
     for (const [other, places] of this.#places) {
-      const holds = other.includes(key);
+      const holds = findText(other, key) >= 0;
       this.spend(STEPS_PER_COMPARISON * (holds ? places.length : 1) + (other.length >> 3));
       if (holds) found.push(places);
     }

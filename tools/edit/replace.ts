@@ -1,6 +1,7 @@
 import { BOM } from "../files/text.ts";
 import { ToolError } from "../result.ts";
 import { describeMiss, describeRepeats } from "./candidates.ts";
+import { findText } from "./find_text.ts";
 import { asSeen, inheritSpelling, type Line, parseText, splitLines, withBom, withoutBom } from "./text_file.ts";
 
 /** The most characters that one edit may leave in a file. Replacing every copy can multiply its input. */
@@ -27,7 +28,7 @@ export interface Replaced {
 }
 
 function* offsetsOf(text: string, sought: string, step: number, from = 0): Generator<number> {
-  for (let at = text.indexOf(sought, from); at >= 0; at = text.indexOf(sought, at + step)) yield at;
+  for (let at = findText(text, sought, from); at >= 0; at = findText(text, sought, at + step)) yield at;
 }
 
 function lineAt(text: string, offset: number): number {
@@ -73,7 +74,7 @@ function choose(content: string, seen: string, sought: string, replacement: Repl
         describeRepeats(path, parseText(content).lines, wanted(), lines.map((line) => line - 1)),
     );
   }
-  const atLineStart = preferLineStart ? `\n${seen}`.indexOf(`\n${sought}`) : -1;
+  const atLineStart = preferLineStart ? findText(`\n${seen}`, `\n${sought}`) : -1;
   return [atLineStart < 0 ? found[0] : atLineStart];
 }
 
@@ -85,7 +86,7 @@ export function replaceText(content: string, replacement: Replacement): Replaced
   const old = bom ? withoutBom(replacement.old) : replacement.old;
   if (old === "") throw new ToolError("empty_match", `${label} is empty. Give the text to replace in ${path}.`);
 
-  const literal = old.includes("\r") && raw.includes(old);
+  const literal = old.includes("\r") && findText(raw, old) >= 0;
   const [seen, sought] = literal ? [raw, old] : [asSeen(raw), asSeen(old)];
   const starts = choose(content, seen, sought, replacement);
   if (raw.length + starts.length * (text.length - old.length) > MAX_RESULT_CHARS) {

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { workspace } from "../../support/workspace.ts";
+import { bytesOf, lay, speaking, treeOf } from "./dialects.ts";
+
+Deno.test("edit and write", async (t) => {
+  await using repo = await speaking("exact");
+  const edit = (old_str, new_str) => repo.call("edit", { path: "f", old_str, new_str });
+  const write = (content, path = "f") => repo.call("write", { path, content });
+
+  await t.step("edit replaces the first copy and names the lines of the others", async () => {
+    lay(repo, { f: "x\ny\nx\nx\n" });
+    assert.equal((await edit("x", "a\nb")).text, "OK (replaced the first copy; old_str is also at lines 4, 5)");
+    assert.equal((await edit("y", "z")).text, "OK");
+    assert.deepEqual(treeOf(repo.root), { f: "a\nb\nz\nx\nx\n" });
+  });
+
+  await t.step("a miss gives at most three candidates and the likely cause", async () => {
+    const f = ["one", "two", "three", "four"].map((name) => `const total = count("${name}");\n`).join("");
+    lay(repo, { f });
+    const { text } = await edit('const total = count("twos");', "x");
+    assert.match(text, /^ERROR: old_str not found in f\n<candidates total="3" cause_hint="different_text" path="f">\n/);
+    assert.match(
+      text,
+      /<candidate rank="1" strategy="fuzzy" similarity="0\.\d\d" line="2">\nconst total = count\("two"/,
+    );
+    assert.match((await edit('2: const total = count("two");', "x")).text, /Leave out the line numbers/);
+    assert.match((await edit("count(\u201ctwo\u201d)", "x")).text, /cause_hint="punctuation"/);
+    assert.equal((await edit("", "x")).error, "empty_match");
+    assert.equal((await edit("one", "one")).error, "no_change");
+    assert.deepEqual(treeOf(repo.root), { f });
+  });
+
+  await t.step("write makes folders and counts bytes", async () => {
+    lay(repo, {});
+    assert.equal((await write("é\n", "a b/ü/c")).text, "OK: wrote 3 bytes to a b/ü/c");
+    assert.equal((await write("", `${repo.root}/empty`)).status, "ok");
+    assert.equal((await write("x", "a b")).error, "not_a_file");
+    assert.deepEqual(treeOf(repo.root), { "a b/ü/c": "é\n", empty: "" });
+  });
+
+  await t.step("write keeps one BOM, a mode and a symlink", async () => {
+    for (const content of ["k=2\n", "\ufeffk=2\n"]) {
+      lay(repo, { real: "\ufeffk=1\n" });
+      Deno.chmodSync(`${repo.root}/real`, 0o755);
+      Deno.symlinkSync("real", `${repo.root}/f`);
+      await write(content);
+      assert.equal(bytesOf(repo, "real").toString(), "\ufeffk=2\n");
+      assert.equal(Deno.readLinkSync(`${repo.root}/f`), "real");
+      assert.equal(Deno.statSync(`${repo.root}/real`).mode & 0o777, 0o755);
+    }
+  });
+
+  await t.step("write gives each line that it only copies its old ending", () =>
+    fc.assert(
+      fc.asyncProperty(fc.array(fc.constantFrom("\n", "\r\n"), { minLength: 1 }), fc.nat(), async (endings, n) => {
+        const spell = (changed, eol) =>
+          endings.map((own, i) => `${i === changed ? "ü" : "é"}${i}${eol ?? own}`).join("");
+        lay(repo, { f: spell(-1) });
+        await write(spell(n % endings.length, "\n"));
+        assert.equal(bytesOf(repo).toString(), spell(n % endings.length));
+      }),
+      { seed: 4, numRuns: 25 },
+    ));
+
+  await t.step("a path that leaves the workspace is refused, through a link too", async () => {
+    lay(repo, {});
+    Deno.symlinkSync("..", `${repo.root}/up`);
+    for (const path of ["../out", "up/out"]) {
+      assert.equal((await write("x", path)).text, `ERROR: path escapes cwd: ${path}`);
+    }
+    assert.throws(() => Deno.statSync(`${repo.root}/../out`), Deno.errors.NotFound);
+  });
+});
+
+Deno.test("each edit format offers one replacement tool beside write", async () => {
+  for (
+    const [edit_format, offered] of [["", ["edit"]], ["apply_patch", ["apply_patch"]], ["udiff", ["udiff"]], [
+      "whole",
+      [],
+    ]]
+  ) {
+    await using repo = await workspace({}, { settings: { tools: { edit_format } } });
+    const known = [];
+    for (const tool of ["write", "edit", "apply_patch", "udiff"]) {
+      if (!(await repo.call(tool, {})).text.includes("unknown tool")) known.push(tool);
+    }
+    assert.deepEqual(known, ["write", ...offered]);
+  }
+});
