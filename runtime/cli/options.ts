@@ -38,7 +38,8 @@ export function flagLayer(invocation: Invocation): SettingsLayer {
     const table = path.slice(0, -1).reduce((table, key) => (table[key] ??= {}) as SettingsLayer, layer);
     table[path.at(-1)!] = value === "N" ? Number(text) : value ? text : text === "true";
   }
-  return layer;
+  const servers = invocation.flags.all("mcp-config").map((file) => resolve(file));
+  return servers.length > 0 ? { ...layer, mcp: { ...layer.mcp as SettingsLayer, config_files: servers } } : layer;
 }
 
 /** A provider sets all three keys, so that a key saved for one service never goes to another. */

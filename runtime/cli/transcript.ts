@@ -16,7 +16,7 @@ export function eventLines(event: SessionEvent, style: Style): string[] {
     case "sandbox":
       return [
         style.dim(oneLine(`sandbox: ${event.layers.join(" + ") || event.backend}`)),
-        ...event.gaps.map((gap) => style.yellow(`! ${oneLine(gap, 1000)}`)),
+        ...event.gaps.length > 0 ? marked("!", oneLine(event.gaps.join("; "), 4000), style.yellow) : [],
       ];
     case "tool_result":
       return event.status === "ok" && SPOKEN.includes(event.tool) ? [] : resultLines(event, style);
@@ -74,6 +74,8 @@ function resultLines(result: ToolResultEvent, style: Style): string[] {
 
 function failureOf({ text, status }: ToolResultEvent): string {
   const words = text.replace(/^<\/?tool_result.*$/gm, "").trim();
+  const exit = /^\[exit code: (\d+)\]$/m.exec(words);
+  if (exit) return `· ${oneLine([`exit ${exit[1]}`, ...lastLines(words.slice(0, exit.index), 1)].join(": "), 160)}`;
   const reason = words.startsWith("ERROR:") ? words.slice("ERROR:".length).split("\n", 1)[0] : lastLines(words, 1)[0];
   return `· ${oneLine(reason?.match(/"message":"((?:[^"\\]|\\.)*)"/)?.[1] ?? reason ?? status, 160)}`;
 }

@@ -15,7 +15,10 @@ export default function show(invocation: Invocation): number {
   }
   const view = plainView({ out, err: out });
   for (const event of events) {
+    if (event.type === "assistant_message") out.lines([style.dim(`· turn ${event.turn}`)]);
     view(event);
+    if (event.type === "rewind") out.lines([style.dim("· the conversation was rewound")]);
+    if (event.type === "restore") out.lines([style.dim("· the files were restored")]);
     if (event.type === "approval_request") out.lines(approvalLines(event, style));
     if (event.type === "approval_decision") out.lines([style.dim(event.approve ? "· approved" : "· rejected")]);
     if (event.type === "user_message") {

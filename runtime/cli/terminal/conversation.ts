@@ -170,12 +170,20 @@ export class Conversation implements Disposable {
           ? warning(`There is no command ${name}. /help lists them.`)
           : command.idle && this.#run
           ? warning(`${name} cannot run while the model works. Pause with Ctrl-C first.`)
-          : await command.run({ session, style, leave: () => this.#leave() }),
+          : await command.run({
+            session,
+            style,
+            leave: () => this.#leave(),
+            draft: (text) => this.#terminal.draft(text),
+          }),
       );
     } catch (error) {
       this.#terminal.print(warning(messageOf(error)));
     }
-    if (this.#awaited) this.#terminal.prompt(this.#awaited.hint);
+    if (!this.#awaited) return;
+    // The command may have changed where the session stands.
+    if (!this.#run) this.#awaited.hint = this.#idleHint();
+    this.#terminal.prompt(this.#awaited.hint);
   }
 
   #dock(width: number, draft: string): Dock {

@@ -27,6 +27,7 @@ export function lineTerminal(output: Output, keyboard: Keyboard): Terminal {
       output.write(`(${hint})\n› `);
       prompting = true;
     },
+    draft() {},
     refresh() {},
     [Symbol.dispose]() {
       leavePrompt();

@@ -64,6 +64,8 @@ export class Prose {
     if (FENCE.test(line)) return [dim(line)];
     if (this.#fenced || line.startsWith("|")) return [line];
     const styled = line.replace(/`[^`]+`|(?<!\S)\*\*[^*]+\*\*/g, (span) => (span[0] === "`" ? cyan : bold)(span));
-    return wrap(/^#{1,6} /.test(line) ? bold(line) : styled, columns);
+    const indent = " ".repeat(/^ {0,8}([-*] |\d{1,3}\. )?/.exec(line)![0].length);
+    return wrap(/^#{1,6} /.test(line) ? bold(line) : styled, columns - indent.length)
+      .map((row, at) => at > 0 ? indent + row : row);
   }
 }

@@ -59,6 +59,10 @@ export class Screen implements Terminal {
     this.refresh();
   }
 
+  draft(text: string): void {
+    this.#editor.text ||= text;
+  }
+
   refresh(): void {
     if (!this.#cleanup.disposed) this.#timer ??= setTimeout(() => this.#draw(), FRAME_MS);
   }
@@ -115,7 +119,7 @@ export class Screen implements Terminal {
     else if (name === "tab") editor.text = keyboard.complete(editor.text);
     else if (name === "C-c") keyboard.interrupt(editor.text !== "") || editor.take();
     else if (name === "C-d" && !editor.text) keyboard.end();
-    else if (name === "C-l") this.output.write("\x1b[H");
+    else if (name === "C-l") this.#flush(`${"\n".repeat(this.#size.rows - 1)}\x1b[H`);
     else if (name === "C-z") {
       this.#leave();
       return void process.kill(0, "SIGTSTP");

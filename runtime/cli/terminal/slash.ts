@@ -1,4 +1,5 @@
 import type { Session } from "../../session/api.ts";
+import { patchLines, rewoundLines } from "../changes.ts";
 import { columns } from "../format.ts";
 import { statusLines } from "../status_lines.ts";
 import type { Style } from "../style.ts";
@@ -7,6 +8,8 @@ export interface SlashContext {
   session: Session;
   style: Style;
   leave(): void;
+  /** Puts text in the line, to be changed and sent. */
+  draft(text: string): void;
 }
 
 export interface SlashCommand {
@@ -33,6 +36,28 @@ export const SLASH_COMMANDS: Record<string, SlashCommand> = {
   "/status": {
     help: "Show the session's id, model, sandbox and token use",
     run: ({ session, style }) => statusLines(session.summary(), style).map((line) => `  ${line}`),
+  },
+  "/diff": {
+    help: "Show what the session has changed",
+    idle: true,
+    async run({ session, style }) {
+      const diff = await session.diff({ readable: true });
+      return diff.files.length > 0 ? patchLines(diff, style) : ["  No file has changed."];
+    },
+  },
+  "/undo": {
+    help: "Take back the last request, and what it did to the files",
+    idle: true,
+    async run({ session, style, draft }) {
+      const undone = await session.undo();
+      draft(undone.text);
+      return rewoundLines(undone, style);
+    },
+  },
+  "/redo": {
+    help: "Bring back what /undo took",
+    idle: true,
+    run: async ({ session, style }) => rewoundLines(await session.redo(), style),
   },
   "/exit": {
     help: "Leave; the session can be resumed",

@@ -26,6 +26,8 @@ export interface Terminal extends Disposable {
   print(lines: string[]): void;
   /** Says that a line is awaited. */
   prompt(hint: string): void;
+  /** Fills the line with text that need not be printable, unless something is being typed. */
+  draft(text: string): void;
   /** Says that the dock has changed. */
   refresh(): void;
 }

@@ -19,18 +19,20 @@ function held(first, rest) {
 }
 
 testNeeding(["tmux"], "a person watches, steers, pastes, resizes, pauses and leaves", async () => {
-  await using at = desk({ "a.txt": "old\n" });
+  await using at = desk({ "a.txt": "old\n", "todos.toml": "[tools]\ntodos_enabled = true" });
   const slow = held("First \x1b]2;owned", "\x07 half.");
   at.replies.push(
+    { tool: "write_todos", input: { todos: [{ description: "Reword", status: "in_progress" }] } },
     { tool: "read", input: { path: "a.txt" }, usage: { input: 3000, cached: 2000 } },
     { tool: "edit", input: { path: "a.txt", old_str: "old", new_str: "new" }, usage: { input: 3100, cached: 3000 } },
     slow.reply,
     { text: "Steered." },
   );
-  using screen = inTmux(at, at.model);
+  using screen = inTmux(at, [...at.model, "-c", "todos.toml"]);
   await screen.shows(/Describe a task/);
   screen.say("Change it");
   await screen.shows(/First \\x1b\]2;owned\n[^]*working \d+s · context 10% of 32\.8k · 3\.0k cached/);
+  assert.match(screen.text(), /Todo 0\/1\n  ▸ Reword\n›/);
   assert.ok(screen.text("-e").includes("\x1b[32m+new"));
   screen.say("Be brief");
   await screen.shows(/queued: Be brief/);
@@ -67,21 +69,21 @@ testNeeding(["tmux"], "a person watches, steers, pastes, resizes, pauses and lea
 for (const [mode, env] of [["in colour", {}], ["under NO_COLOR", { NO_COLOR: "1" }]]) {
   testNeeding(["tmux"], `approvals and the model's question are answered in place, ${mode}`, async () => {
     await using at = desk({ "ask.toml": ASK });
-    at.replies.push(bash("touch one\u200b"), bash("echo x >>two"), bash("echo x >>two"), {
+    at.replies.push(bash("touch one\u200b"), bash("mktemp two.XXX"), bash("mktemp two.XXX"), {
       tool: "ask_user",
       input: { question: "Which port?" },
     });
     using screen = inTmux(at, [...at.model, "-c", "ask.toml", "Touch it"], env);
     await screen.shows(/│ touch one\\u\{200b\}\n[^]*y allows/);
     screen.say("yours is the wrong name");
-    await screen.shows(/│ echo x >>two\n[^]*y allows/);
+    await screen.shows(/│ mktemp two.XXX\n[^]*y allows/);
     assert.match(at.heard(), /yours is the wrong name/);
     screen.say("a");
     await screen.shows(/\? Which port\?[^]*Type your answer/);
     screen.say("4711");
     await screen.shows(/Finished\.[^]*Ask for more/);
     assert.match(at.heard(), /4711/);
-    assert.equal(at.read("two"), "x\nx\n");
+    assert.equal([...Deno.readDirSync(at.root)].filter(({ name }) => name.startsWith("two.")).length, 2);
     assert.throws(() => at.read("one\u200b"), Deno.errors.NotFound);
     assert.equal(screen.text("-e").includes("\x1b"), !env.NO_COLOR);
     screen.say("/exit");
@@ -95,7 +97,7 @@ testNeeding(["tmux"], "leaving at an approval runs nothing, and a resume asks ag
   using first = inTmux(at, [...at.model, "-c", "ask.toml", "Touch it"]);
   await first.shows(/y allows/);
   first.press("C-d");
-  await first.shows(/Next: yuj [^]*exit (3|130)/);
+  await first.shows(/Next: yuj approve[^]*exit 3/);
   assert.throws(() => at.read("made"), Deno.errors.NotFound);
   using second = inTmux(at, ["resume"]);
   await second.shows(/› Touch it[^]*│ touch made[^]*y allows/);
@@ -105,3 +107,23 @@ testNeeding(["tmux"], "leaving at an approval runs nothing, and a resume asks ag
   second.press("C-c");
   await second.shows(/exit 0/);
 });
+
+testNeeding(
+  ["tmux", "git"],
+  "/diff shows a change, /undo takes it back with its request, and /redo restores it",
+  async () => {
+    await using at = desk({ "a.txt": "old\n" });
+    at.replies.push(bash("mv a.txt b.txt"));
+    using screen = inTmux(at, [...at.model, "Rename it"]);
+    await screen.shows(/Ask for more/);
+    screen.say("/diff");
+    await screen.shows(/diff --git[^]*b\.txt/);
+    screen.say("/undo");
+    await screen.shows(/brought back a\.txt[^]*› Rename it/);
+    assert.equal(at.read("a.txt"), "old\n");
+    screen.press("C-c");
+    screen.say("/redo");
+    await screen.shows(/brought back b\.txt/);
+    assert.equal(at.read("b.txt"), "old\n");
+  },
+);
