@@ -1,12 +1,13 @@
-// The browser build reads no environment variable, which a Worker here may not do.
 import {
   createMessageConnection,
   Disposable,
   type MessageConnection,
+  NullLogger,
   ReadableStreamMessageReader,
   WriteableStreamMessageWriter,
-} from "vscode-jsonrpc/browser";
+} from "vscode-jsonrpc";
 import { Process } from "../commands/process.ts";
+import { installPlatform } from "./rpc_platform.ts";
 
 /** A server that sends a longer message is stopped. */
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -23,6 +24,7 @@ export interface Connection {
 
 /** Starts a program that speaks JSON-RPC on its standard streams. The caller adds handlers, then listens. */
 export function connect(command: string[], cwd: string, env: Record<string, string>): Connection {
+  installPlatform();
   const argv = ["bash", "-c", SWAP_STREAMS, "bash", ...command];
   const process = new Process({ argv, cwd, env, input: true, channel: true });
   const { promise: lost, resolve: stop } = Promise.withResolvers<string>();
@@ -43,7 +45,7 @@ export function connect(command: string[], cwd: string, env: Record<string, stri
       process.write(typeof data === "string" ? data : new TextDecoder().decode(data)),
     end: () => process.closeInput(),
   });
-  const rpc = createMessageConnection(reader, writer, undefined, {
+  const rpc = createMessageConnection(reader, writer, NullLogger, {
     messageStrategy: { handleMessage: (message, next) => (unread = 0, next(message)) },
   });
   rpc.onError(() => stop("sent something that is not the language server protocol"));

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { WorkerContext } from "../context.ts";
-import { hasExtension } from "../files/file_kind.ts";
 import { tag } from "../markup.ts";
 import { ToolError } from "../result.ts";
 import { defineOperation } from "../tool.ts";
-import { availableServers, MAX_DIAGNOSTICS, SEVERITIES } from "./servers.ts";
+import { MAX_DIAGNOSTICS, SEVERITIES } from "./servers.ts";
 
 /** A longer message is cut. */
 export const MAX_MESSAGE_CHARS = 500;
@@ -17,11 +16,11 @@ export const diagnoseFile = defineOperation({
   grant: "run",
   output,
   async run({ path }: { path: string }, context: WorkerContext): Promise<z.infer<typeof output>> {
-    const { lsp } = context.settings, servers = availableServers(lsp, context.env.PATH);
-    if (!servers.some(({ extensions }) => hasExtension(path, extensions))) return {};
+    if (!await (await import("./installed.ts")).serverSpecFor(path, context)) return {};
+    const { lsp } = context.settings;
     const { diagnose, serve } = await import("./pool.ts");
     try {
-      const served = await serve(path, servers, context);
+      const served = await serve(path, context);
       if (!served) return {};
       const found = await diagnose(served, lsp.diagnostics_timeout_s, context);
       const shown = found.filter(({ severity }) => severity <= SEVERITIES.indexOf(lsp.min_severity) + 1);

@@ -3,12 +3,16 @@ import { pathToFileURL } from "node:url";
 import type { MessageConnection } from "vscode-jsonrpc";
 import type { WorkerContext } from "../context.ts";
 import { hasExtension } from "../files/file_kind.ts";
-import { locate } from "../files/paths.ts";
+import { ToolError } from "../result.ts";
 import { listFiles } from "../search/list_files.ts";
+import { searchRoot } from "../search/ripgrep.ts";
 import { LANGUAGE_IDS, type ServerSpec } from "./servers.ts";
 
 /** How many documents stay open in one server. */
 export const MAX_OPEN_DOCUMENTS = 32;
+
+/** A larger file is not sent to a server. */
+export const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 const CREATED = 1, CHANGED = 2, DELETED = 3;
 
@@ -16,10 +20,18 @@ export function uriOf(real: string): string {
   return pathToFileURL(real).href;
 }
 
+/** A BOM is dropped, as an editor would. */
+export function readDocument(real: string): string {
+  if (Deno.statSync(real).size > MAX_DOCUMENT_BYTES) {
+    throw new ToolError("too_large", `a language server gets no file of over ${MAX_DOCUMENT_BYTES} bytes.`);
+  }
+  return new TextDecoder().decode(Deno.readFileSync(real));
+}
+
 function stampOf(real: string): string | undefined {
   try {
-    const { size, ctime } = Deno.statSync(real);
-    return `${size} ${ctime?.getTime()}`;
+    const { size, mtime, ctime } = Deno.statSync(real);
+    return `${size} ${mtime?.getTime()} ${ctime?.getTime()}`;
   } catch {
     return undefined;
   }
@@ -33,21 +45,28 @@ export class Documents {
 
   constructor(readonly rpc: MessageConnection, readonly spec: ServerSpec, readonly root: string) {}
 
-  /** Tells the server of every change to its files since the last time, whoever made it. */
-  async catchUp(context: WorkerContext): Promise<void> {
+  /** Tells the server of every change to its files since the last time, whoever made it. The caller opens `current`. */
+  async catchUp(current: string, context: WorkerContext): Promise<void> {
     const { extensions, root_markers } = this.spec;
     const accepts = (path: string): boolean => hasExtension(path, extensions) || root_markers.includes(basename(path));
-    const { paths } = await listFiles({ root: await locate(this.root, "read", context), accepts }, context);
+    const { paths } = await listFiles({ root: await searchRoot(this.root, context), accepts }, context);
     const files = [...paths.map((path) => resolve(context.workspace, path)), ...this.#open];
     const now = new Map(files.map((real) => [real, stampOf(real)])), before = this.#stamps ?? now;
     this.#stamps = now;
-    const changes = [];
+    const changes = [], written: string[] = [];
     for (const real of new Set([...before.keys(), ...now.keys()])) {
       if (before.get(real) === now.get(real)) continue;
       await this.close(real);
+      if (now.get(real) && real !== current && hasExtension(real, extensions)) written.push(real);
       changes.push({ uri: uriOf(real), type: !now.get(real) ? DELETED : before.get(real) ? CHANGED : CREATED });
     }
     if (changes.length > 0) await this.rpc.sendNotification("workspace/didChangeWatchedFiles", { changes });
+    // A server that watches the disk itself, as tsserver does, hears late. An open document it believes at once.
+    for (const real of written.slice(0, MAX_OPEN_DOCUMENTS - 1)) {
+      try {
+        await this.open(real, readDocument(real));
+      } catch { /* It has gone, or is too large. */ }
+    }
   }
 
   /** Opens a closed document, and returns a version that no other text has had. */

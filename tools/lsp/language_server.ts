@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { CancellationTokenSource, ResponseError } from "vscode-jsonrpc/browser";
+import { CancellationTokenSource, ResponseError } from "vscode-jsonrpc";
 import type { InitializeParams, RegistrationParams } from "vscode-languageserver-protocol";
 import { z } from "zod";
 import type { WorkerContext } from "../context.ts";
@@ -131,7 +131,7 @@ export class LanguageServer {
     const work = this.#queue.then(async () => {
       await this.#ready;
       signal.throwIfAborted();
-      await this.#documents.catchUp(context);
+      await this.#documents.catchUp(real, context);
       await this.#documents.close(real);
       // The reply, always an error, follows whatever the server had to publish about the old text.
       if (!this.#asks) await this.#connection.rpc.sendRequest("$/yuj/barrier", {}).catch(() => {});

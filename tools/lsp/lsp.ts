@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
-import { availableServers } from "./servers.ts";
 
 export const lsp = defineTool({
   name: "lsp",
@@ -24,7 +23,7 @@ export const lsp = defineTool({
       text: `LSP ${kind} ${path} status=${status}\n${body}`,
     });
     try {
-      const served = await serve(path, availableServers(context.settings.lsp, context.env.PATH), context);
+      const served = await serve(path, context);
       if (!served) return result("unmatched", "No language server takes this kind of file. Use grep.");
       return result("ok", JSON.stringify(await query(served, kind, { line, character }, context)));
     } catch (error) {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { findProgram } from "../../sandbox/paths.ts";
 import type { WorkerContext } from "../context.ts";
 import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
@@ -28,7 +29,7 @@ async function answer(
   if (operation !== "diagnostics" && (line === undefined || character === undefined)) {
     throw new ToolError("bad_arguments", `${operation} needs line and character, both counted from 0.`);
   }
-  const served = await serve(file_path, availableServers(context.settings.lsp, context.env.PATH), context);
+  const served = await serve(file_path, context);
   if (!served) throw new ToolError("lsp_unmatched", `no language server takes ${file_path}. Search with the shell.`);
   if (operation === "diagnostics") {
     const lines = (await diagnose(served, QUERY_SECONDS, context)).filter(({ severity }) => severity <= 2)
@@ -50,8 +51,9 @@ export const lspTool = defineTool({
   grant: "run",
   effect: "inspect",
   deferrable: true,
-  enabled: ({ settings, searchPath }) =>
-    settings.agent.lsp.enabled && availableServers(settings.lsp, searchPath).length > 0,
+  enabled: ({ settings, searchPath = "" }) =>
+    settings.agent.lsp.enabled &&
+    availableServers(settings.lsp, (program) => findProgram(program, searchPath) !== undefined).length > 0,
   subject: ({ file_path }) => file_path,
   paths: ({ file_path }) => [file_path],
   run: async (input, context) => ({

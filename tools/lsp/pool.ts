@@ -1,9 +1,11 @@
 import { relative } from "node:path";
 import { isInside } from "../../sandbox/paths.ts";
 import type { WorkerContext } from "../context.ts";
-import { hasExtension, nearestRoot } from "../files/file_kind.ts";
+import { nearestRoot } from "../files/file_kind.ts";
 import { fileError, hiddenTest, locate } from "../files/paths.ts";
 import { ToolError } from "../result.ts";
+import { readDocument } from "./documents.ts";
+import { serverSpecFor } from "./installed.ts";
 import { type Document, LanguageServer } from "./language_server.ts";
 import { type Diagnostic, location, pathOf } from "./replies.ts";
 import { type ServerSpec, START_SECONDS } from "./servers.ts";
@@ -13,9 +15,6 @@ export const MAX_SERVERS = 6;
 
 /** How often a server may fail for one root before it is left alone. */
 export const MAX_FAILURES = 3;
-
-/** A larger file is not sent to a server. */
-export const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 /** How long a question such as "where is this defined" may take. */
 export const QUERY_SECONDS = 30;
@@ -55,19 +54,16 @@ function serverFor(spec: ServerSpec, root: string, context: WorkerContext): Lang
   return server;
 }
 
-/** Reads a file and starts its server if need be. Undefined when none of `servers` takes such a file. */
-export async function serve(given: string, servers: ServerSpec[], context: WorkerContext): Promise<Served | undefined> {
+/** Reads a file and starts its server if need be. Undefined when no server takes such a file. */
+export async function serve(given: string, context: WorkerContext): Promise<Served | undefined> {
   const { real, path } = await locate(given, "read", context);
-  const spec = servers.find(({ extensions }) => hasExtension(path, extensions));
+  const spec = await serverSpecFor(path, context);
   let text: string;
   try {
-    const { isFile, size } = Deno.statSync(real);
+    const { isFile } = Deno.statSync(real);
     if (!isFile) throw new ToolError("not_a_file", `${given} is not a file. Name one source file.`);
     if (!spec) return undefined;
-    if (size > MAX_DOCUMENT_BYTES) {
-      throw new ToolError("too_large", `${given} is over the ${MAX_DOCUMENT_BYTES} bytes that a language server gets.`);
-    }
-    text = new TextDecoder().decode(Deno.readFileSync(real));
+    text = readDocument(real);
   } catch (error) {
     throw fileError(error, given);
   }

@@ -1,4 +1,3 @@
-import { findProgram } from "../../sandbox/paths.ts";
 import type { ToolSettings } from "../settings.ts";
 
 export type ServerSpec = ToolSettings["lsp"]["servers"][string] & { name: string };
@@ -19,6 +18,8 @@ const KNOWN: ToolSettings["lsp"]["servers"] = {
   "gopls": { command: ["gopls"], extensions: [".go"], root_markers: ["go.mod"] },
   "rust-analyzer": { command: ["rust-analyzer"], extensions: [".rs"], root_markers: ["Cargo.toml"] },
 };
+
+export const KNOWN_PROGRAMS: string[] = Object.values(KNOWN).map(({ command }) => command[0]);
 
 /** The protocol's language ids, where they differ from the extension. */
 export const LANGUAGE_IDS: Record<string, string> = {
@@ -44,10 +45,11 @@ export const LANGUAGE_IDS: Record<string, string> = {
 };
 
 /** The configured servers, then the known ones that are on the path. The first that fits a file serves it. */
-export function availableServers({ servers }: ToolSettings["lsp"], searchPath = ""): ServerSpec[] {
-  const found = Object.entries(KNOWN).filter(([name, { command }]) =>
-    !(name in servers) && findProgram(command[0], searchPath)
-  );
+export function availableServers(
+  { servers }: ToolSettings["lsp"],
+  isInstalled: (program: string) => boolean,
+): ServerSpec[] {
+  const found = Object.entries(KNOWN).filter(([name, { command }]) => !(name in servers) && isInstalled(command[0]));
   return [...Object.entries(servers), ...found].map(([name, spec]) => ({ name, ...spec }));
 }
 
