@@ -2,7 +2,13 @@
 export const KEPT_CHARS = 1_000_000;
 
 const HEAD_CHARS = 400_000;
-const PIECE_CHARS = 16_384;
+
+/** UTF-8 takes at most three bytes for one UTF-16 unit, and a character may be cut off at each end. */
+function bytesFor(chars: number): number {
+  return 3 * chars + 6;
+}
+
+const RING_BYTES = bytesFor(KEPT_CHARS);
 
 /** Output with its middle left out if it was too long. A line in the text then marks the place. */
 export interface Excerpt {
@@ -13,13 +19,17 @@ export interface Excerpt {
 
 /** What a program has printed, in bounded memory. A cursor counts every character that it ever printed. */
 export class OutputBuffer {
-  readonly #decoder = new TextDecoder();
-  readonly #pieces: string[] = [];
-  #start = 0;
+  readonly #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  /**
+   * The newest bytes. Strings that were kept for a while and then dropped would make the heap
+   * grow under a flood. It grows to its full size before it first wraps around.
+   */
+  #ring = new Uint8Array(0);
+  #finished = false;
   #end = 0;
   #bytes = 0;
   #taken = { cursor: 0, bytes: 0 };
-  /** The start of what `take` has not returned yet, which outlives its eviction from the pieces. */
+  /** The start of what `take` has not returned yet, which outlives its eviction from the ring. */
   #head = "";
 
   /** The cursor after the last character. */
@@ -37,22 +47,37 @@ export class OutputBuffer {
   }
 
   append(chunk: Uint8Array): void {
-    this.#bytes += chunk.length;
+    const needed = Math.min(this.#bytes + chunk.length, RING_BYTES);
+    if (needed > this.#ring.length) {
+      const larger = new Uint8Array(Math.min(2 * needed, RING_BYTES));
+      larger.set(this.#ring);
+      this.#ring = larger;
+    }
+    for (let at = 0; at < chunk.length;) {
+      const to = this.#bytes % RING_BYTES, part = chunk.subarray(at, at + RING_BYTES - to);
+      this.#ring.set(part, to);
+      at += part.length;
+      this.#bytes += part.length;
+    }
+    this.#finished = false;
     this.#add(this.#decoder.decode(chunk, { stream: true }));
   }
 
   /** Nothing more will come, so a character that was left half-written shows as U+FFFD. */
   finish(): void {
+    this.#finished = true;
     this.#add(this.#decoder.decode());
   }
 
   /** The output after `cursor`, and the number of its first characters that are no longer held. */
   since(cursor: number): { text: string; missed: number } {
     const from = Math.max(cursor, this.#end - KEPT_CHARS);
-    let first = this.#pieces.length;
-    let at = this.#end;
-    while (at > from && first > 0) at -= this.#pieces[--first].length;
-    return { text: this.#pieces.slice(first).join("").slice(from - at), missed: from - cursor };
+    const count = Math.max(0, this.#end - from), size = Math.min(bytesFor(count), this.#bytes);
+    const start = (this.#bytes - size) % RING_BYTES, end = start + size;
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    const text = decoder.decode(this.#ring.subarray(start, end), { stream: true }) +
+      decoder.decode(this.#ring.subarray(0, Math.max(0, end - RING_BYTES)), { stream: !this.#finished });
+    return { text: text.slice(text.length - count), missed: from - cursor };
   }
 
   /** The output since the last `take`. */
@@ -69,12 +94,8 @@ export class OutputBuffer {
   }
 
   #add(text: string): void {
-    this.#end += text.length;
     if (this.#head.length < HEAD_CHARS) this.#head += text.slice(0, HEAD_CHARS - this.#head.length);
-    const last = this.#pieces.length - 1;
-    if (last >= 0 && this.#pieces[last].length < PIECE_CHARS) this.#pieces[last] += text;
-    else this.#pieces.push(text);
-    while (this.#end - this.#start - this.#pieces[0].length >= KEPT_CHARS) this.#start += this.#pieces.shift()!.length;
+    this.#end += text.length;
   }
 }
 

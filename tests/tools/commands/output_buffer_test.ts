@@ -50,3 +50,14 @@ Deno.test("a cursor that has fallen behind learns how much it missed", () => {
   assert.ok(text === "b".repeat(KEPT_CHARS / 2) + "c".repeat(KEPT_CHARS / 2));
   assert.equal(buffer.since(buffer.end - 2).text, "cc");
 });
+
+Deno.test("a cursor reads the same text after the buffer has wrapped, whatever the bytes", () => {
+  const piece = Uint8Array.of(...encode("€€€€€€€😀\ufeff€é"), 0xff, 0xe2, 0x82, ...encode("€"));
+  const bytes = new Uint8Array(4_000_001).map((_, at) => piece[at % piece.length]);
+  const buffer = new OutputBuffer(), whole = new TextDecoder().decode(bytes);
+  for (let at = 0; at < bytes.length; at += 65_521) buffer.append(bytes.subarray(at, at + 65_521));
+  buffer.finish();
+  for (const count of [0, 1, 2, 3, 7, 500_000, KEPT_CHARS]) {
+    assert.ok(buffer.since(whole.length - count).text === whole.slice(whole.length - count), `the last ${count}`);
+  }
+});
