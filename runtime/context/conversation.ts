@@ -26,10 +26,6 @@ export interface Conversation extends History {
   /** The size of the system prompt and the tools. */
   promptBytes: number;
   gauge: Gauge;
-  /** The model and window of the last run. */
-  setup: string;
-  /** The window of the last step, which holds until the setup changes. */
-  window?: number;
 }
 
 export type Cut = Pick<ContextStepEvent, "caps" | "keep_from" | "window">;
@@ -40,7 +36,7 @@ const NO_TASK: UserMessage = { role: "user", text: "Carry on." };
 
 function emptyConversation(): Conversation {
   const empty = history({ ledger: emptyLedger(), blocks: [] });
-  return { ...empty, pinned: { todos: [] }, promptBytes: 0, gauge: UNMEASURED, setup: "" };
+  return { ...empty, pinned: { todos: [] }, promptBytes: 0, gauge: UNMEASURED };
 }
 
 export function messages({ head, blocks }: History): Message[] {
@@ -107,11 +103,6 @@ function without(block: Block, ids: string[]): Block[] {
 
 function follow(conversation: Conversation, event: TraceEvent): void {
   switch (event.type) {
-    case "run_start": {
-      const setup = `${event.window} ${event.model}`;
-      if (setup !== conversation.setup) Object.assign(conversation, { setup, window: undefined });
-      return;
-    }
     case "prompt":
       conversation.promptBytes = Buffer.byteLength(event.system + JSON.stringify(event.tools));
       return;
@@ -142,7 +133,7 @@ function follow(conversation: Conversation, event: TraceEvent): void {
       return;
     }
     case "context_step":
-      Object.assign(conversation, shortened(conversation, event), { window: event.window });
+      Object.assign(conversation, shortened(conversation, event));
       return;
   }
 }

@@ -9,6 +9,7 @@ import { type Budget, budgetOf } from "./budget.ts";
 import { conversationFold, messages } from "./conversation.ts";
 import { planStep } from "./step.ts";
 import { calibrated, estimateTokens } from "./tokens.ts";
+import { windowOf } from "./window.ts";
 
 /** How often one request is shortened and sent again after the server refuses it as too long. */
 export const MAX_OVERFLOW_RETRIES = 4;
@@ -28,7 +29,7 @@ function budgetFor(agent: Agent, refusal?: ModelError): Budget {
   const conversation = agent.trace.view(conversationFold);
   const bytes = conversation.promptBytes + conversation.bytes;
   const gauge = refusal?.promptTokens ? calibrated(refusal.promptTokens, bytes) : conversation.gauge;
-  agent.window = Math.min(agent.window, conversation.window ?? Infinity, refusal?.window ?? Infinity);
+  agent.window = Math.min(agent.window, windowOf(agent.trace), refusal?.window ?? Infinity);
   return budgetOf(conversation, agent.window, agent.settings.model.max_tokens_fraction, gauge);
 }
 
