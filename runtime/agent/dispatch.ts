@@ -83,7 +83,9 @@ function failure(error: unknown, { tool }: Call): ToolOutput {
 function store(call: Call, output: ToolOutput, duration_ms: number): ToolResultEvent {
   const { agent, tool, catalog, n, changes } = call;
   const { status = "ok", failure, seen, images } = output;
-  const text = (tool.render?.(output) ?? catalog.render(output, tool, agent.settings)).toWellFormed();
+  const gated = failure && (!call.offered || failure.form === "json" || failure.code === "plan_mode");
+  const text = ((gated ? undefined : tool.render?.(output)) ?? catalog.render(output, tool, agent.settings))
+    .toWellFormed();
   const facts = { n, status, error: failure?.code, text, duration_ms, seen, images };
   return agent.trace.append({ type: "tool_result", ...fieldsOf(call), ...facts, ...changes.length > 0 && { changes } });
 }

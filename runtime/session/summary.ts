@@ -1,3 +1,4 @@
+import { windowOf } from "../context/window.ts";
 import type { Usage } from "../model/types.ts";
 import type { SessionStatus, SessionSummary } from "./api.ts";
 import type { EventLog, Fold } from "./event_log.ts";
@@ -51,7 +52,7 @@ export function summarize(log: EventLog, held: boolean): SessionSummary {
     model: run?.model ?? "",
     turns,
     usage: { ...usage },
-    context: { used: input + output, cached, window: run?.window ?? 0 },
+    context: { used: input + output, cached, window: windowOf(log) },
     sandbox: log.last("sandbox")?.backend,
     question,
     approval: approval?.decision ? undefined : approval?.request,
