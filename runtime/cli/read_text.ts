@@ -1,6 +1,7 @@
 import { messageOf, UsageError } from "../errors.ts";
 import type { Invocation } from "./invocation.ts";
 
+/** The most bytes of a prompt that is read from a file or from standard input. */
 export const MAX_PROMPT_BYTES = 4 * 1024 * 1024;
 
 /** Reads a prompt from a file, or from standard input for `-`. */

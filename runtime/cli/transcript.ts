@@ -3,6 +3,7 @@ import { count, duration, tokens } from "./format.ts";
 import { oneLine, printable } from "./printable.ts";
 import type { Style } from "./style.ts";
 
+/** The most lines of one file's diff that are shown under a call. */
 export const MAX_DIFF_LINES = 60;
 /** What these tools have to say is shown as the answer or the question. */
 const SPOKEN = ["done", "ask_user"];

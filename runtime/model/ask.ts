@@ -6,7 +6,7 @@ import { wait } from "./wait.ts";
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
-/** A server that asks for a longer wait ends the run, which can be resumed. */
+/** The longest wait, in milliseconds, that a model server may ask for. A longer one ends the run, resumably. */
 export const MAX_RETRY_AFTER_MS = 600_000;
 
 const EMPTY = "The model's reply was empty. A likely cause is a context size too small for the prompt: " +

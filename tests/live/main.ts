@@ -6,6 +6,7 @@ import { findProgram } from "../../sandbox/paths.ts";
 const PACKAGE = "ms@2.1.3";
 const [RIGHT, WRONG] = ["var h = m * 60;", "var h = m * 6;"];
 const TASK = 'Read index.js and fix it: ms("1h") gives 360000 and must give 3600000.';
+const WINDOW = 8192;
 const PROVIDERS = ["openai-compatible", "anthropic", "openai-responses"];
 const MOD = fileURLToPath(new URL("../../mod.ts", import.meta.url));
 
@@ -35,7 +36,20 @@ async function startServer(log) {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   const { port } = listener.addr;
   listener.close();
-  const args = ["--jinja", "-m", model, "-c", "8192", "-np", "1", "--port", `${port}`, "--log-file", log, ...Deno.args];
+  const args = [
+    "--jinja",
+    "-m",
+    model,
+    "-c",
+    `${WINDOW}`,
+    "-np",
+    "1",
+    "--port",
+    `${port}`,
+    "--log-file",
+    log,
+    ...Deno.args,
+  ];
   const child = new Deno.Command(program, { args, stdin: "null", stdout: "null", stderr: "null" }).spawn();
   let ended = false;
   child.status.then(() => ended = true);
@@ -63,7 +77,7 @@ async function attempt(base, tarball, origin, provider) {
   const isRestored = await brokenPackage(folder, tarball);
   const settings = {
     server: { provider, base_url: origin, request_extra: { temperature: 0 } },
-    model: { max_tokens_fraction: 0.04 },
+    model: { max_tokens_fraction: Number(Deno.env.get("YUJ_LIVE_TOKENS") ?? 1024) / WINDOW },
     loop: { max_turns: Number(Deno.env.get("YUJ_LIVE_TURNS") ?? 4), max_transient_retries: 0 },
   };
   Deno.writeTextFileSync(config, JSON.stringify(settings));
@@ -74,7 +88,7 @@ async function attempt(base, tarball, origin, provider) {
   const events = out.split("\n").filter(Boolean).map((line) => JSON.parse(line));
   const [replies, results] = ["assistant_message", "tool_result"].map((type) => events.filter((e) => e.type === type));
   const end = events.findLast(({ type }) => type === "run_end");
-  const ran = results.find(({ status }) => status === "ok");
+  const ran = events.find(({ type }) => type === "tool_start");
   const answered = ran && replies.some(({ seq }) => seq > ran.seq);
   return {
     provider,

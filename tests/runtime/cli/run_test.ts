@@ -14,7 +14,7 @@ Deno.test("a session is run, inspected, continued and deleted, and no control ch
   );
   const run = await at.yuj(...at.model, "Change", "it", HOSTILE);
   assert.deepEqual([run.code, run.stdout], [0, "Edited a\\x1b]0;title\\x07\\x9b2J\\u{202e}b\n"], run.stderr);
-  assert.match(run.stderr, /^✓ read a\.txt.*\n✓ edit a\.txt \+1 -1.*\n  @@.*\n  -old\n  \+a\\x1b/m);
+  assert.match(run.stderr, /^✓ read a\.txt.*\n✓ edit a\.txt \+1 -1.*\n {2}@@.*\n {2}-old\n {2}\+a\\x1b/m);
   assert.equal(at.read("a.txt"), `${HOSTILE}\n`);
 
   const listed = await at.yuj("sessions");
@@ -66,7 +66,7 @@ Deno.test("a refused request exits with 1, a limit with 4, and a failing check w
     const [args, code, words] of [
       [[...at.model, "Do it"], 1, /401: Bad key/],
       [["resume", "--max-turns", "1"], 4, /max_turns/],
-      [["resume", "--max-turns", "0", "--verify", "echo nope; false"], 5, /✗ verify echo nope; false\n  nope/],
+      [["resume", "--max-turns", "0", "--verify", "echo nope; false"], 5, /✗ verify echo nope; false\n {2}nope/],
     ]
   ) {
     const result = await at.yuj(...args);

@@ -13,11 +13,11 @@ Deno.test("setup saves the server and keeps other settings; models, config and t
 
   const unsure = await at.yuj("setup", "--base-url", at.server.url);
   assert.deepEqual([unsure.code, Deno.readTextFileSync(file)], [2, old]);
-  assert.match(unsure.stderr, /--model with one of:\n  first\n  second/);
+  assert.match(unsure.stderr, /--model with one of:\n {2}first\n {2}second/);
   assert.equal((await at.yuj("setup", "--base-url", at.server.url, "-m", "second", "--api-key-env", "MY_KEY")).code, 0);
   assert.equal(Deno.readTextFileSync(`${file}.bak`), old);
 
-  assert.match((await at.yuj("models")).stdout, /^  first +32\.8k tokens\n\* second/);
+  assert.match((await at.yuj("models")).stdout, /^ {2}first +32\.8k tokens\n\* second/);
   assert.equal(at.server.hits.at(-1).headers.authorization, `Bearer ${at.env.MY_KEY}`);
   const { stdout } = await at.yuj("config", "--json", "--thinking", "low");
   const row = (name) => Object.values(jsonLines(stdout).find(({ key }) => key === name)).slice(1);

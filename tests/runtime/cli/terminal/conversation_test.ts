@@ -32,7 +32,7 @@ testNeeding(["tmux"], "a person watches, steers, pastes, resizes, pauses and lea
   await screen.shows(/Describe a task/);
   screen.say("Change it");
   await screen.shows(/First \\x1b\]2;owned\n[^]*working \d+s · context 10% of 32\.8k · 3\.0k cached/);
-  assert.match(screen.text(), /Todo 0\/1\n  ▸ Reword\n›/);
+  assert.match(screen.text(), /Todo 0\/1\n {2}▸ Reword\n›/);
   assert.ok(screen.text("-e").includes("\x1b[32m+new"));
   screen.say("Be brief");
   await screen.shows(/queued: Be brief/);
