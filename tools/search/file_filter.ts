@@ -4,10 +4,23 @@ import { checkPattern, type SearchRoot, type Walk } from "./ripgrep.ts";
 
 /** A last segment that ripgrep and picomatch read alike. */
 const SIMPLE_NAME = /^[\w.*?-]*(?:\{[\w.-]+(?:,[\w.-]+)+\}[\w.*?-]*)?$/;
+const PLAIN_FOLDERS = /^(?:\w[\w.-]{0,40}\/){1,4}/;
 
 /** Flags that make ripgrep skip other file names. Its `--glob` would override .gitignore; a file type does not. */
 export function onlyNames(names: string[]): string[] {
   return [...names.map((name) => `--type-add=wanted:${name}`), "--type=wanted"];
+}
+
+/**
+ * Flags that keep ripgrep inside the plain folders that start a pattern, by excluding each way in which a name can
+ * differ from them. Starting the walk there, or a glob that includes them, would override .gitignore.
+ */
+function onlyFolder(pattern: string, { path }: SearchRoot): string[] {
+  const base = path === "." ? "" : `${path}/`;
+  const folders = PLAIN_FOLDERS.exec(base + pattern)?.[0] ?? "";
+  return [...folders]
+    .map((char, at) => `--glob=!/${folders.slice(0, at)}${char === "/" ? "?" : `[!${char}]`}*`)
+    .slice(base.length);
 }
 
 /**
@@ -35,5 +48,6 @@ export async function globFilter(glob: string, root: SearchRoot, { anyDepth = fa
   const segments = pattern.split("/");
   const name = segments.at(-1)!;
   const byName = SIMPLE_NAME.test(name) && !/^\*$|\*\*|\.\.|\?/.test(name) ? onlyNames([name]) : [];
-  return { root, args: [...byName, ...pattern.includes("**") ? [] : [`--max-depth=${segments.length}`]], accepts };
+  const byDepth = pattern.includes("**") ? [] : [`--max-depth=${segments.length}`];
+  return { root, args: [...byName, ...byDepth, ...onlyFolder(pattern, root)], accepts };
 }

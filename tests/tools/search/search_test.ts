@@ -55,6 +55,8 @@ Deno.test("grep and glob", async (t) => {
       ["**/*.py", {}, [".github/ci.py", "a.py", "app/(auth)/é b.py"]],
       ["*.{py,js}", {}, ["a.py", "long.js"]],
       ["app/(auth)/*", {}, ["app/(auth)/é b.py"]],
+      ["app/**", {}, ["app/(auth)/é b.py", "app/c.txt"]],
+      ["build/*", {}, []],
       ["*", { path: "app" }, ["app/c.txt"]],
     ];
     for (const [pattern, more, rows] of cases) assert.deepEqual(rowsOf(await glob(pattern, more)), rows, pattern);
@@ -79,9 +81,10 @@ Deno.test("grep and glob", async (t) => {
 });
 
 Deno.test("an unscoped recursive glob can be refused", async () => {
-  await using repo = await workspace({ "d/a.py": "" }, {
+  await using repo = await workspace({ "d/a.py": "", "d/e-f/g/h": "", "d/e/g/h": "" }, {
     settings: { tools: { glob_refuse_unscoped_recursive: true } },
   });
   assert.match((await repo.call("glob", { pattern: "**/*.py" })).text, /shown="0".*hint="Too broad/);
   assert.deepEqual(rowsOf(await repo.call("glob", { pattern: "**/*.py", path: "d" })), ["d/a.py"]);
+  assert.deepEqual(rowsOf(await repo.call("glob", { pattern: "e-f/g/**", path: "d" })), ["d/e-f/g/h"]);
 });
