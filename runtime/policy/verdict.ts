@@ -1,6 +1,8 @@
+import { PLAN_FILE } from "../../tools/planning/exit_plan_mode.ts";
 import { parseShell } from "../../tools/shell/parse.ts";
 import type { Agent } from "../agent/agent.ts";
 import { type Call, shellOf } from "../agent/call.ts";
+import { inPlanMode } from "../guidance/plan_mode.ts";
 import { judge, listRules, type Request, type Verdict } from "./rules.ts";
 import { commandTargets, pathTargets } from "./targets.ts";
 
@@ -11,9 +13,11 @@ function decide({ settings }: Agent, request: Request): Verdict | undefined {
 async function requestOf(call: Call): Promise<Request> {
   const { agent, tool, input, subject } = call;
   const reach = tool.reach?.(input, agent.settings);
-  const request = { tool: tool.name, effect: reach === "none" ? "converse" : tool.effect };
   const paths = tool.paths?.(input) ?? [];
   const targets = paths.flatMap((path) => pathTargets(path, agent.workspace));
+  // Writing the plan is session control, unless a link leads it to another file.
+  const isPlan = inPlanMode(agent) && targets.length === 1 && targets[0].value === PLAN_FILE;
+  const request = { tool: tool.name, effect: reach === "none" || isPlan ? "converse" : tool.effect };
   const parsed = await shellOf(call);
   if (parsed) {
     const found = commandTargets(tool.command!(input)!, parsed);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { runYuj } from "../../support/cli.ts";
 import { serveModel } from "../../support/model_server.ts";
 import { scratch } from "../../support/sandbox_home.ts";
+import { workspace } from "../../support/workspace.ts";
 
 const rm = (name, id) => ({ id, tool: "bash", input: { cmd: `rm ${name}` } });
 const left = ({ root }) => [...Deno.readDirSync(root)].map(({ name }) => name).sort().join("");
@@ -64,4 +65,24 @@ Deno.test("no file in a repository loosens a rule, adds a hook or turns off a ch
   for (const path of [`${place.base}/hooked`, `${place.root}/made`]) {
     assert.throws(() => Deno.statSync(path), Deno.errors.NotFound);
   }
+});
+
+Deno.test("a call from a cell pauses the run, and its approval covers that call alone, once", async () => {
+  await using repo = await workspace({ a: "", b: "" }, {
+    approve: undefined,
+    settings: { tools: { exec_cell_enabled: true } },
+  });
+  const cell = (...names) => ({
+    tool: "exec_cell",
+    input: { source: names.map((name) => `await bash({ cmd: "rm ${name}" });`).join("") },
+  });
+  const step = async (script, text) => {
+    const { reason } = await repo.run(script, text);
+    return [reason, repo.session.summary().approval?.subject, left(repo)];
+  };
+  assert.deepEqual(await step([cell("a", "b")]), ["approval_pending", "rm a", "ab"]);
+  repo.session.decide({ approve: true });
+  assert.deepEqual(await step([cell("a", "a")], null), ["approval_pending", "rm a", "b"]);
+  repo.session.decide({ approve: true });
+  assert.deepEqual(await step([cell("b")], null), ["approval_pending", "rm b", "b"]);
 });

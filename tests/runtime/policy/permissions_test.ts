@@ -118,3 +118,13 @@ testNeeding(["python3"], "a Python cell is gated as bash is", async () => {
     await guard.expect([[expected, "exec_cell", { source }]]);
   }
 });
+
+Deno.test("read-only lets the plan be written, but not through a link", async () => {
+  const settings = { assistant: { permission_preset: "read-only" }, loop: { plan_mode: "required" } };
+  await using guard = await guarded({ f: "" }, settings);
+  const plan = { path: ".solver/plan.md", content: "plan" };
+  await guard.expect([["run", "write", plan]]);
+  await Deno.remove(`${guard.repo.root}/${plan.path}`);
+  await Deno.symlink("../f", `${guard.repo.root}/${plan.path}`);
+  await guard.expect([["deny", "write", plan]]);
+});

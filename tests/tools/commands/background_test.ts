@@ -46,3 +46,13 @@ for (const { backend, needs } of BACKENDS) {
     assert.match((await start("true")).text, /p0004/);
   });
 }
+
+Deno.test("a flood that nobody polls keeps its two ends, and a child that holds the pipe hides no exit", async () => {
+  await using repo = await workspace({}, { settings: { tools } });
+  const cmd = "echo START; yes | head -c 50000000; echo END; sleep 300 & touch over; exit 3";
+  await repo.call("bash", { cmd, background: true });
+  await repo.call("bash", { cmd: "until [ -e over ]; do sleep 0.05; done" });
+  let { text } = await repo.call("bash_poll", { proc_id: "p0001" });
+  if (!text.includes("exited")) text += (await repo.call("bash_poll", { proc_id: "p0001" })).text;
+  assert.match(text, /^START\ny[^]*\b49\d{6} bytes[^]*\nEND\n[^]*exited \(3\)\]$/);
+});

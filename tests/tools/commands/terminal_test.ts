@@ -54,6 +54,7 @@ testNeeding(["python3", "ps"], "pdb stops at a breakpoint, and terminate ends a 
   await pdb({ terminate: true }, /exited \(129; reason=terminated\)/);
 
   const shell = await start(repo, "bash --norc"), seconds = uniqueSeconds();
+  await shell({ input: String.raw`printf '1%%\r\033[32m%d%%\033[0m\n' 99` }, /\n99%\n/);
   await shell({ input: `yes | head -1; sleep ${seconds} & sleep ${seconds}` }, /y\n\[1\] \d+/);
   await expectSleepers(seconds, 2);
   await shell({ terminate: true }, /reason=terminated/);
