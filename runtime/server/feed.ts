@@ -37,7 +37,7 @@ export class Feed {
     const frames = [...stored.filter(options.wants).flatMap(this.framesOf), ...first];
     const backlog = encoder.encode(`retry: 1000\n\n${serverSent(frames)}`);
     let reader: Reader;
-    return new ReadableStream({
+    return new ReadableStream<Uint8Array>({
       start: (controller) => {
         controller.enqueue(backlog);
         const write = (text: string): void => {

@@ -1,10 +1,19 @@
-import type { SessionStatus } from "../session/api.ts";
+import type { SessionStatus, SessionSummary } from "../session/api.ts";
 import type { SessionEvent, TraceEvent } from "../session/events.ts";
 
 /** Where a served session stands. A run that waits for an answer or a decision is still `running`. */
 export interface Standing {
   status: SessionStatus | "terminated";
   running: boolean;
+}
+
+export interface SessionPage {
+  sessions: (Pick<SessionSummary, "task" | "cwd" | "model" | "turns" | "started" | "updated"> & {
+    session_id: string;
+    status: Standing["status"];
+  })[];
+  total: number;
+  next_offset: number | null;
 }
 
 /** The events that a client replies to. */

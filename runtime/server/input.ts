@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { z } from "zod";
 import { messageOf } from "../errors.ts";
-import { MAX_BODY_DEPTH } from "./limits.ts";
+import { MAX_BODY_BYTES, MAX_BODY_DEPTH } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 
 const LISTED_FAULTS = 10;
@@ -17,7 +17,7 @@ export function checked<T>(schema: z.ZodType<T>, given: unknown): T {
 
 /** An empty body counts as `{}`. */
 export async function bodyOf<T>({ req }: Context, schema: z.ZodType<T>): Promise<T> {
-  const text = await req.text();
+  const text = await textOf(req.raw);
   let body: unknown;
   try {
     body = JSON.parse(text || "{}");
@@ -28,6 +28,17 @@ export async function bodyOf<T>({ req }: Context, schema: z.ZodType<T>): Promise
     throw new Refusal(400, "malformed", `The body has more than ${MAX_BODY_DEPTH} levels.`);
   }
   return checked(schema, body);
+}
+
+async function textOf({ body }: Request): Promise<string> {
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) throw new Refusal(413, "too_large", `The body is larger than ${MAX_BODY_BYTES} bytes.`);
+    chunks.push(chunk);
+  }
+  return await new Blob(chunks).text();
 }
 
 function isDeeper(value: unknown, levels: number): boolean {

@@ -1,3 +1,4 @@
+import type { Buffer } from "node:buffer";
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { join } from "node:path";
 import { folders } from "../config/folders.ts";
@@ -37,7 +38,7 @@ export class Key {
     return timingSafeEqual(this.#digest(given), this.#digest(expected));
   }
 
-  #digest(text: string): ReturnType<typeof randomBytes> {
+  #digest(text: string): Buffer {
     return createHmac("sha256", this.text).update(text).digest();
   }
 }

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { isInside, realPath } from "../../sandbox/paths.ts";
 import { folders } from "../config/folders.ts";
 import { mergeLayers } from "../config/layers.ts";
@@ -12,7 +11,7 @@ import type { SessionOptions } from "../session/api.ts";
 import { consoleRoutes } from "./console_routes.ts";
 import { needsKey, sameSite } from "./guards.ts";
 import { Key } from "./key.ts";
-import { DEFAULT_LIMITS, type Limits, MAX_BODY_BYTES } from "./limits.ts";
+import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { projectRoutes } from "./project_routes.ts";
 import { Refusal } from "./refusal.ts";
 import { replyRoutes } from "./reply_routes.ts";
@@ -106,7 +105,6 @@ export async function startServer(given: ServerOptions): Promise<Server> {
   const key = Key.load(env), limits = { ...DEFAULT_LIMITS, ...given.limits };
   await using cleanup = new AsyncDisposableStack();
   const stop = new AbortController(), sessions = cleanup.use(new Sessions(options, limits, key));
-  const tooLarge = new Refusal(413, "too_large", `The body is larger than ${MAX_BODY_BYTES} bytes.`);
   const app = new Hono()
     .use((c, next) => {
       for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
@@ -114,7 +112,7 @@ export async function startServer(given: ServerOptions): Promise<Server> {
     })
     .use(sameSite(given.allowedHosts ?? []))
     .route("/", consoleRoutes())
-    .use("/api/*", needsKey(key), bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => refuse(tooLarge, c) }))
+    .use("/api/*", needsKey(key))
     .route("/api", projectRoutes({ env, settings }, current))
     .route("/api/sessions", sessionRoutes(sessions, { env, settings }))
     .route("/api/sessions", replyRoutes(sessions))

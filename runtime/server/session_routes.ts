@@ -4,13 +4,12 @@ import { mergeLayers } from "../config/layers.ts";
 import type { Settings } from "../config/schema.ts";
 import type { Place } from "../projects/project.ts";
 import { workspaceOptions } from "../projects/registry.ts";
-import type { SessionSummary } from "../session/api.ts";
 import { startSession } from "../session/open.ts";
 import { listSessions } from "../session/store.ts";
 import { summarize } from "../session/summary.ts";
 import { declaredBy, declaring } from "./declared.ts";
 import { driving } from "./driving.ts";
-import { type After, type Frame, framesOf, type Standing } from "./frames.ts";
+import { type After, type Frame, framesOf, type SessionPage } from "./frames.ts";
 import { bodyOf, checked } from "./input.ts";
 import { MAX_PAGE } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
@@ -26,15 +25,6 @@ const paging = z.object({
   limit: z.coerce.number().int().min(1).max(MAX_PAGE).default(50),
   offset: z.coerce.number().int().min(0).default(0),
 });
-
-export interface SessionPage {
-  sessions: (Pick<SessionSummary, "task" | "cwd" | "model" | "turns" | "started" | "updated"> & {
-    session_id: string;
-    status: Standing["status"];
-  })[];
-  total: number;
-  next_offset: number | null;
-}
 
 /** A `seq` is exact. Several events can share a time, so those at that very time come again. */
 function afterOf({ req }: Context): After {

@@ -9,10 +9,13 @@ import { h, icon, onSubmit, visible } from "./dom.js";
  * @returns {HTMLFormElement}
  */
 export function approvalForm({ call_token, tool, input, reason }, send) {
-  const fields = Object.entries(input ?? {}).flatMap(([name, value]) => [
+  const entries = Object.entries(input ?? {});
+  const fields = entries.filter(([, value]) => typeof value !== "boolean").flatMap(([name, value]) => [
     h("dt", {}, visible(name)),
     h("dd", {}, h("pre", {}, visible(typeof value === "string" ? value : JSON.stringify(value, null, 2)))),
   ]);
+  const switches = entries.filter(([, value]) => typeof value === "boolean").map((pair) => visible(pair.join(": ")));
+  if (switches.length > 0) fields.push(h("dt"), h("dd", {}, h("small", {}, switches.join(", "))));
   const always = h("input", { type: "checkbox" });
   // Enter in this box must not press the form's first button.
   const why = h("input", { ariaLabel: "Reason for rejecting", placeholder: "Reason for rejecting (optional)" });
@@ -25,9 +28,9 @@ export function approvalForm({ call_token, tool, input, reason }, send) {
   const form = h(
     "form",
     { className: "prompt approval", ariaLabel: "Approval" },
-    h("div", {}, h("span", "eyebrow", icon("shield"), `Approve ${tool}?`), h("p", {}, visible(reason))),
+    h("div", {}, h("span", "eyebrow", icon("shield"), `Approve ${tool}?`), h("p", "muted", visible(reason))),
     h("dl", {}, ...fields),
-    h("label", "inline", always, "Decide the same way when this call comes again"),
+    h("label", "inline", always, "Remember for this call"),
     h("footer", {}, h("button", { className: "primary", value: "approve" }, "Approve"), reject, why),
   );
   onSubmit(form, ({ submitter }) => {

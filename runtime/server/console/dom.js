@@ -51,7 +51,7 @@ const ICONS = {
   send: "M12 19V5M6 11l6-6 6 6",
   shield: "M12 3l7 3v6c0 4-3 7.5-7 9-4-1.5-7-5-7-9V6z",
   spinner: "M12 4a8 8 0 1 0 8 8",
-  stop: "M8 8h8v8H8z",
+  stop: "M7 7h10v10H7z",
   theme: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5",
 };
 

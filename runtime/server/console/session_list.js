@@ -1,6 +1,6 @@
 // @ts-check
 /** @import { Api } from "./api.js" */
-/** @import { SessionPage } from "../session_routes.ts" */
+/** @import { SessionPage } from "../frames.ts" */
 import { h } from "./dom.js";
 
 const PAGE = 50;
@@ -54,7 +54,7 @@ export class SessionList {
         "a",
         { href: hash, ariaCurrent: current ? "page" : null },
         h("span", "subject", task || "No task yet"),
-        h("small", {}, h("span", `status ${status}`, STATUS_NAMES[status]), h("span", "subject", folder), age),
+        h("small", {}, h("span", `status ${status}`, STATUS_NAMES[status]), h("span", "subject", `· ${folder}`), age),
       )
     );
     const more = h("button", { onclick: () => (this.#pages++, this.refresh()) }, "Show older");

@@ -25,7 +25,7 @@ export function toolCard({ tool, subject, parent_id }, result) {
       icon(!result ? "spinner" : status === "ok" ? "check" : "cross"),
     ),
     h("span", "name", tool),
-    h("code", { className: "subject", title: subject }, visible(changes.map(({ path }) => path).join(", ") || subject)),
+    h("code", "subject", visible(changes.map(({ path }) => path).join(", ") || subject)),
     changes.length > 0 && counts(changes),
     ms !== undefined && h("span", "time", ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`),
     icon("chevron"),
@@ -35,10 +35,11 @@ export function toolCard({ tool, subject, parent_id }, result) {
   // A long session has thousands of cards, so a body is built when it is first seen.
   const fill = () => {
     if (card.childElementCount > 1) return;
-    if (subject.length > 60 || subject.includes("\n")) card.append(h("pre", "whole", visible(subject)));
     card.append(...changes.map((change) => diffView(change, changes.length > 1)));
     if (changes.length === 0) card.append(h("pre", "output", shown || (result ? "No output" : "Running")));
-    else card.append(h("details", "told", h("summary", {}, "Result"), h("pre", "output", readable(text))));
+    else {card.append(
+        h("details", "told", h("summary", {}, "Result", icon("chevron")), h("pre", "output", readable(text))),
+      );}
   };
   card.ontoggle = fill;
   if (open) fill();
@@ -46,14 +47,14 @@ export function toolCard({ tool, subject, parent_id }, result) {
 }
 
 /**
- * The part of a result that a person wants to read. Results of the `mewbo` catalog are JSON around it.
+ * The part of a result that a person wants to read. Some errors, and the `mewbo` catalog, put JSON around it.
  * @param {string} text
  * @returns {string}
  */
 function readable(text) {
   try {
-    const result = JSON.parse(text);
-    if (!result.kind) return text;
+    const result = JSON.parse(text.replace(/^ERROR: /, ""));
+    if (!result.kind && !text.startsWith("ERROR: ")) return text;
     const part = result.error?.message ?? result.stdout ?? result.output ?? result.text ?? result.entries?.join("\n");
     const exit = result.exit_code ? `\n[exit code ${result.exit_code}]` : "";
     return `${part ?? JSON.stringify(result, null, 2)}`.trimEnd() + exit;

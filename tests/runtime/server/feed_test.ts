@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { Feed } from "../../../runtime/server/feed.ts";
+import { framesOf, serverSent } from "../../../runtime/server/frames.ts";
+import { MAX_UNREAD_BYTES } from "../../../runtime/server/limits.ts";
+
+const frames = (event) => framesOf(event, () => "token");
+
+Deno.test("a reader that falls too far behind is dropped after a whole event, with no gap before it", async () => {
+  const feed = new Feed(frames), text = "x".repeat(MAX_UNREAD_BYTES / 4);
+  const event = (seq) => ({ type: "notice", seq, time: "", text });
+  const stream = feed.open([1, 2, 3, 4, 5].map(event), [], { wants: () => true, watching: false });
+  for (let seq = 5; seq < 20; seq++) feed.publish([event(seq)]);
+  assert.equal(feed.isRead, false);
+  const sent = await new Response(stream).text();
+  assert.deepEqual([...sent.matchAll(/^id: (\d+)$/gm)].map(([, id]) => Number(id)), [1, 2, 3, 4, 5, 6, 7, 8, 9]);
+  assert.ok(sent.endsWith("}\n\n"));
+});
+
+Deno.test("a connection that is lost between run_end and stream_end has not yet passed their id", () => {
+  const [first, second] = serverSent(frames({ type: "run_end", seq: 7, time: "", reason: "completed" })).split("\n\n");
+  assert.match(first, /^data: .*"run_end"/);
+  assert.match(second, /^id: 7\ndata: .*"stream_end"/);
+});
