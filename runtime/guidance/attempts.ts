@@ -2,7 +2,7 @@ import type { ToolCall } from "../model/types.ts";
 import type { ToolResultEvent } from "../session/events.ts";
 import type { Fold } from "../session/trace.ts";
 
-/** How many calls back a loop is looked for. */
+/** The latest calls among which a loop is looked for. */
 export const MAX_ATTEMPTS = 64;
 
 /** One of the model's calls, with its result. */

@@ -24,7 +24,8 @@ const FIXES: Fix[] = [
   {
     command: new RegExp(`^(?:py\\.?test|${PYTHON} pytest)$`),
     flags: "--tb=short -q",
-    unless: /^(-[xsl]*[qvVhl]|--(tb|quiet|verbos|full-trace|showlocals|co|help|version|fixtures|markers|setup-))/,
+    unless:
+      /^(-[xsl]*[qvVhl]|--(tb|quiet|verbos|full-trace|showlocals|co$|collect|help|version|fixtures|markers|setup-))/,
   },
 ];
 

@@ -1,6 +1,6 @@
 import { type Fields, isFields } from "../model/body.ts";
 
-/** The most errors that one rejection lists. */
+/** The most errors that one schema rejection lists. */
 export const MAX_SCHEMA_ERRORS = 20;
 const MAX_KEY_CHARS = 64;
 

@@ -7,8 +7,10 @@ import type { Agent } from "../agent/agent.ts";
 import { screenInstructions } from "../policy/scan.ts";
 import type { Skill } from "./skills.ts";
 
-/** A longer name or description is cut. */
-export const MAX_NAME_CHARS = 64, MAX_DESCRIPTION_CHARS = 1024;
+/** The characters of a skill's name that the prompt lists. */
+export const MAX_NAME_CHARS = 64;
+/** The characters of a skill's description that the prompt lists. */
+export const MAX_DESCRIPTION_CHARS = 1024;
 
 const FRONT_MATTER = /^\s*---[ \t]*\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|$)/s;
 

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Tool } from "../../tools/tool.ts";
 import type { Feature } from "../agent/feature.ts";
 import { folders } from "../config/folders.ts";
+import { isFetched } from "../mewbo/deferral.ts";
 
 /** These stay even past the limit. */
 const KEPT = [
@@ -9,6 +10,7 @@ const KEPT = [
   ...["terminal_start", "terminal_io"],
   ...["bash", "read", "write", "edit", "apply_patch", "udiff"],
   ...["ask_user_question", "tool_search", "aider_shell_tool", "read_file", "aider_edit_block_tool", "file_edit_tool"],
+  ...["list_projects", "switch_project"],
 ];
 /** These take the free slots first, and each group comes whole or not at all. */
 const PREFERRED = [["structural_search"], ["structural_edit"], ["checkpoint", "rewind"], ["task"]];
@@ -30,7 +32,7 @@ export function withinLimit(tools: Tool[], limit: number, pinned: (tool: Tool) =
 export const toolLimit: Feature = {
   narrow(tools, agent): Tool[] {
     const { max_tools, name: profile } = agent.profile;
-    const kept = withinLimit(tools, max_tools, () => false);
+    const kept = withinLimit(tools, max_tools, ({ name }) => isFetched(agent, name));
     if (kept.length === tools.length) return tools;
     const names = tools.filter((tool) => !kept.includes(tool)).map(({ name }) => name);
     const file = join(folders(agent.env).config, "profiles", profile, "profile.toml");

@@ -4,7 +4,7 @@ import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
 
 export const PLAN_FILE = ".solver/plan.md";
-/** The plan stays in the prompt for the whole session, so it may not be longer. */
+/** The characters in a plan. It stays in the prompt for the whole session. */
 export const MAX_PLAN_CHARS = 32_768;
 
 /** It only fetches the plan. The phase is the runtime's to end, and plan mode is what offers this tool. */

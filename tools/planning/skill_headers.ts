@@ -3,8 +3,10 @@ import { readLines } from "../files/read_lines.ts";
 import { ToolError } from "../result.ts";
 import { defineOperation } from "../tool.ts";
 
-/** A skill's front matter must end within this many lines and characters. */
-export const MAX_HEADER_LINES = 200, MAX_HEADER_CHARS = 16_384;
+/** The lines of a `SKILL.md` within which its front matter must end. */
+export const MAX_HEADER_LINES = 200;
+/** The characters of a `SKILL.md` within which its front matter must end. */
+export const MAX_HEADER_CHARS = 16_384;
 
 /** The start of each `SKILL.md`, exactly where `read` could open it, or the reason why it could not. */
 export const skillHeaders = defineOperation({

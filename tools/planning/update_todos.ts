@@ -2,9 +2,9 @@ import { z } from "zod";
 import { defineTool } from "../tool.ts";
 import type { Todo } from "./events.ts";
 
-/** A longer label is cut. */
+/** The characters in one label of `update_todos`. A longer one is cut. */
 export const MAX_LABEL_CHARS = 200;
-/** The list stays in the prompt for the whole session, so a longer one is refused. */
+/** The items in one list of `update_todos`. The list stays in the prompt for the whole session. */
 export const MAX_TODOS = 200;
 
 export const updateTodos = defineTool({

@@ -3,7 +3,7 @@ import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
 import type { Todo } from "./events.ts";
 
-/** The list stays in the prompt for the whole session, so one item may not be longer. */
+/** The characters in one item of `write_todos`. The list stays in the prompt for the whole session. */
 export const MAX_TODO_CHARS = 500;
 
 const STATUSES: Todo["status"][] = ["pending", "in_progress", "completed", "cancelled", "blocked"];
