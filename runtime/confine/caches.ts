@@ -41,7 +41,7 @@ export interface CacheOptions {
   offline: boolean;
 }
 
-/** Private package caches. What the operator has already downloaded for Go, Cargo and Maven is lent read-only. */
+/** Private package caches. Offline, what the operator has downloaded for Go, Cargo and Maven is lent read-only. */
 export async function packageCaches({ workspace, home, cache, scratch, env, offline }: CacheOptions): Promise<Caches> {
   // A CI account may have no home to write to. Its caches then last for the session.
   const folder = await folderFor(workspace, cache).catch(() => scratch);
@@ -54,16 +54,14 @@ export async function packageCaches({ workspace, home, cache, scratch, env, offl
   Deno.mkdirSync(own, { recursive: true });
   // Go otherwise makes its cache undeletable.
   caches.env.GOFLAGS = `${env.GOFLAGS ?? ""} -modcacherw`.trim();
+  if (!offline) return caches;
 
   const goModules = env.GOMODCACHE || join(env.GOPATH?.split(":")[0] || join(home, "go"), "pkg/mod");
   const goDownloads = realPath(join(goModules, "cache/download"));
   if (goDownloads) {
     caches.readable.push(goDownloads);
-    const upstream = env.GOPROXY && !env.GOPROXY.includes("@") ? env.GOPROXY : "https://proxy.golang.org,direct";
-    caches.env.GOPROXY = `${pathToFileURL(goDownloads)},${upstream}`;
+    caches.env.GOPROXY = `${pathToFileURL(goDownloads)},off`;
   }
-  if (!offline) return caches;
-
   caches.readable.push(join(home, ".m2/repository"));
   // A writable folder of its own: a command cannot swap it for a link, and so steer where these links are made.
   const cargo = join(folder, "cargo-offline");

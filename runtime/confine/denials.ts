@@ -6,16 +6,17 @@ import type { Settings } from "../config/schema.ts";
 /** Only this much of each end of an output is searched. */
 const SEARCHED_CHARS = 8000;
 
-const REFUSED = /read-only file system|permission denied|operation not permitted|resource busy|\b(EROFS|EACCES)\b/i;
+const REFUSED =
+  /read-only file system|permission denied|operation not permitted|resource busy|isn't writable|\b(EROFS|EACCES)\b/i;
 const MISSING = /no such file|\bENOENT\b/i;
 const NO_NETWORK = new RegExp(
   "could not resolve|couldn't resolve|name resolution|name or service not known|no such host|network is unreachable|" +
     "dial (tcp|udp)|dns error|failed to lookup address|\\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\\b|" +
-    "attempting to make an HTTP request, but --offline|you're using offline mode",
+    "attempting to make an HTTP request, but --offline|you're using offline mode|GOPROXY=off",
   "i",
 );
 const NO_SOCKET = /(socket|listen|connect|bind)\b[^]{0,400}(permission denied|EACCES)|listen (EACCES|EPERM)/i;
-const BY_PROXY = /sandbox\.allowed_domains|(tunnel|proxy|CONNECT).{0,60}\b403\b/i;
+const BY_PROXY = /sandbox\.allowed_domains|\bE?403\b|unsuccessful tunnel/;
 const PATH = /(?<![\w.:/~-])(?:\.\.)?(?:\/[^\s'"`‘’:,()<>/]+)+/g;
 
 const HIDDEN = "a path that an ignore file or sandbox.unreadable_paths names cannot be read or changed.";

@@ -1,10 +1,10 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type Backend, type Machine, SandboxError } from "../backend.ts";
 import { kept } from "../keeper.ts";
 import { launched } from "../linux/launch.ts";
 import { AF } from "../linux/seccomp.ts";
 import { type Mount, mountsOf } from "../mounts.ts";
-import { findTrusted } from "../paths.ts";
+import { findTrusted, isInside } from "../paths.ts";
 import { routeTo } from "../proxy/route.ts";
 
 type Engine = "docker" | "podman";
@@ -25,12 +25,25 @@ kill -KILL $client
 "$1" rm --force $name
 exit $status`;
 
-/** `--mount` takes one line of CSV. */
-function mountFlag(mount: Mount): string {
-  const fields = "source" in mount ? ["type=bind", `source=${mount.source}`] : ["type=tmpfs"];
-  if (mount.kind === "read" || mount.kind === "sealed") fields.push("readonly");
-  const quoted = [...fields, `target=${mount.path}`].map((field) => `"${field.replaceAll('"', '""')}"`);
-  return `--mount=${quoted.join(",")}`;
+/**
+ * Podman fills a tmpfs with the files that it covers, so a sealed folder is a real one under `stubs`, which holds
+ * nothing but the mount points of what lies in it. `--mount` takes one line of CSV.
+ */
+function mountFlag(mount: Mount, mounts: Mount[], stubs: string): string {
+  const stub = join(stubs, mount.path), source = "source" in mount ? mount.source : stub;
+  const above = mounts.findLast((other) => other !== mount && isInside(mount.path, other.path));
+  if (source === stub || above?.kind === "sealed") {
+    const isFolder = source === stub || Deno.statSync(source).isDirectory;
+    Deno.mkdirSync(isFolder ? stub : dirname(stub), { recursive: true });
+    if (!isFolder) Deno.writeTextFileSync(stub, "");
+  }
+  const fields = [
+    "type=bind",
+    `source=${source}`,
+    `target=${mount.path}`,
+    ...mount.kind === "write" ? [] : ["readonly"],
+  ];
+  return `--mount=${fields.map((field) => `"${field.replaceAll('"', '""')}"`).join(",")}`;
 }
 
 async function ask(path: string, args: string[], env: Record<string, string>): Promise<{ out?: string; err: string }> {
@@ -97,11 +110,11 @@ export const container = (engine: Engine): Backend => ({
     const name = `yuj-${crypto.randomUUID()}`;
     const run = [
       ...[path, "run", "--rm", "--interactive", `--name=${name}`, "--pull=never", "--stop-timeout=0", "--workdir=/"],
-      ...["--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only", "--no-healthcheck", ...user],
+      ...["--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only", ...user],
       // Relabelling the workspace for SELinux would change the operator's files, and a log would keep tool output.
       ...["--security-opt=label=disable", "--log-driver=none"],
       ...policy.network === "on" ? [] : ["--network=none"],
-      ...mounts.map(mountFlag),
+      ...mounts.map((mount) => mountFlag(mount, mounts, join(policy.scratch, "stubs"))),
       ...Object.keys(inner.env).map((variable) => `--env=${variable}`),
       ...[`--entrypoint=${inner.argv[0]}`, "--", image, ...inner.argv.slice(1)],
     ];

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { allowList, isPublic, parseTarget } from "../../sandbox/proxy/rules.ts";
+import { DomainProxy, MAX_HEAD_BYTES } from "../../sandbox/proxy/server.ts";
+import { writeAll } from "../../sandbox/proxy/splice.ts";
+import { serveModel } from "../support/model_server.ts";
+import { testNeeding } from "../support/needs.ts";
+import { workspace } from "../support/workspace.ts";
+
+async function ask(allowed, request) {
+  using proxy = new DomainProxy(allowed);
+  const client = await Deno.connect({ transport: "unix", path: `${proxy.folder}/socket` });
+  await writeAll(client, new TextEncoder().encode(request));
+  return await new Response(client.readable).text();
+}
+
+Deno.test("the list matches whole names, subdomains and ports", () => {
+  const allows = allowList(["Example.org", "*.pkg.test", "mirror.test:8443"]);
+  const check = (text) => allows(...Object.values(parseTarget(text)));
+  for (const text of ["example.org:443", "EXAMPLE.org.:80", "a.b.pkg.test:443", "mirror.test:8443"]) {
+    assert.ok(check(text), text);
+  }
+  const others = [
+    "example.org:22",
+    "a.example.org:443",
+    "example.org.test:443",
+    "pkg.test:443",
+    "xpkg.test:443",
+    "mirror.test:443",
+  ];
+  for (const text of others) assert.ok(!check(text), text);
+  for (const text of ["*", "a@b", "a/b", "a b", "a:99999", ""]) assert.throws(() => allowList([text]), /Write a host/);
+});
+
+Deno.test("private, local and wrapped addresses are not public", () => {
+  const closed = "0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.9 169.254.0.1 172.31.0.1 192.168.0.1 255.255.255.255 :: ::1 " +
+    "::ffff:10.0.0.1 ::ffff:a00:1 64:ff9b::a00:1 2002:a00:1:: fc00::1 fe80::1";
+  assert.deepEqual(closed.split(" ").filter(isPublic), []);
+  assert.ok(["203.0.113.7", "172.32.0.1", "2001:db8::1"].every(isPublic));
+});
+
+Deno.test("a listed name with a private address passes only if the address is listed too", async () => {
+  await using site = serveModel();
+  const { port } = new URL(site.url), [name, address] = [`localhost:${port}`, `127.0.0.1:${port}`];
+  const get = `GET http://${name}/v1/models HTTP/1.1\r\nHost: other\r\nProxy-Authorization: x\r\n\r\n`;
+  assert.match(await ask([name], get), /^HTTP\/1.1 403[^]*private address/);
+  assert.match(await ask([address], get), /^HTTP\/1.1 403[^]*is not in sandbox.allowed_domains/);
+  assert.deepEqual(site.hits, []);
+  assert.match(await ask([name, address], get), /^HTTP\/1.1 200[^]*scripted/);
+  assert.deepEqual(site.hits[0].headers, { host: name, connection: "close" });
+});
+
+Deno.test("a malformed or endless request is refused", async () => {
+  for (const request of ["hello\r\n\r\n", "GET / HTTP/1.1\r\n\r\n", "x".repeat(MAX_HEAD_BYTES)]) {
+    assert.match(await ask(["example.org"], request), /^HTTP\/1.1 400/);
+  }
+});
+
+testNeeding(["bwrap", "curl"], "a command reaches a listed host through the proxy, and no other", async () => {
+  await using listed = serveModel([], { hostname: "127.0.0.2" });
+  await using other = serveModel([], { hostname: "127.0.0.2" });
+  const [yes, no] = [listed, other].map(({ url }) => `127.0.0.2:${new URL(url).port}`);
+  await using repo = await workspace({}, { settings: { sandbox: { backend: "bwrap", allowed_domains: [yes] } } });
+  const curl = async (flags, host) =>
+    (await repo.call("bash", { cmd: `curl -fsS ${flags} http://${host}/v1/models` })).text;
+  for (const flags of ["", "--proxytunnel"]) {
+    assert.match(await curl(flags, yes), /scripted/);
+    assert.match(await curl(flags, no), /403[^]*\[sandbox: only .* sandbox.allowed_domains/);
+  }
+  assert.match(await curl("--noproxy '*'", yes), /Failed to connect/);
+  assert.deepEqual([listed.hits.length, other.hits.length], [2, 0]);
+});
