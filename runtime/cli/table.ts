@@ -39,6 +39,20 @@ const flags = {
     setting: "model.thinking_level",
     help: "How much the model reasons",
   },
+  "plan-mode": {
+    group: "settings",
+    value: "MODE",
+    choices: ["off", "required"],
+    setting: "loop.plan_mode",
+    help: "Whether a read-only planning phase comes first",
+  },
+  "context": {
+    group: "settings",
+    value: "MODE",
+    choices: ["halflife", "full"],
+    setting: "context.mode",
+    help: "Whether old results are shortened as the window fills",
+  },
   "permission-preset": {
     group: "settings",
     value: "NAME",
