@@ -53,9 +53,15 @@ function summaryOf(id: string, options: StoreOptions): SessionSummary[] {
   }
 }
 
+/** `known` spares the reading of a session that the caller has open. */
+export function summaries(options: StoreOptions, known?: (id: string) => SessionSummary | undefined): SessionSummary[] {
+  const all = storedIds(options).flatMap((id) => known?.(id) ?? summaryOf(id, options));
+  return all.sort((a, b) => a.updated < b.updated ? 1 : -1);
+}
+
 /** Newest first. */
 export function listSessions(options: StoreOptions = {}): SessionSummary[] {
-  return storedIds(options).flatMap((id) => summaryOf(id, options)).sort((a, b) => a.updated < b.updated ? 1 : -1);
+  return summaries(options);
 }
 
 /** The id that `reference` stands for: an id, a unique prefix, or `latest`, which prefers this folder's sessions. */
