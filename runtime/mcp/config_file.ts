@@ -3,9 +3,9 @@ import { z } from "zod";
 import { messageOf, UsageError } from "../errors.ts";
 import type { Entry } from "./definition.ts";
 
-/** A larger configuration file is refused. */
+/** The bytes in a file of MCP servers. */
 export const MAX_CONFIG_BYTES = 256 * 1024;
-/** A file with more servers is refused. */
+/** The MCP servers in one file. */
 export const MAX_SERVERS = 64;
 
 const table = z.record(z.string(), z.record(z.string(), z.unknown())).optional();

@@ -1,9 +1,13 @@
+// The SDK's export map finds a module's types only under its name without `.js`.
+// @ts-types="@modelcontextprotocol/sdk/client/index"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+// @ts-types="@modelcontextprotocol/sdk/types"
 import {
   CallToolResultSchema,
   ErrorCode,
   McpError,
+  ResultSchema,
   type Tool,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
@@ -14,7 +18,7 @@ import { listTools } from "./list_tools.ts";
 import { toOutput } from "./tool_result.ts";
 
 /** A server's list is read again at most this often, however many changes it announces. */
-export const RELIST_MS = 250;
+const RELIST_MS = 250;
 
 const MAX_CAUSE_CHARS = 700;
 
@@ -58,7 +62,10 @@ export class Connection {
     try {
       const client = await Promise.race([this.#connected(), aborted(inFlight.signal)]);
       const request = { method: "tools/call", params: { name, arguments: input } };
-      return toOutput(await client.request(request, CallToolResultSchema, { timeout, signal: inFlight.signal }));
+      const reply = await client.request(request, ResultSchema, { timeout, signal: inFlight.signal });
+      const result = CallToolResultSchema.safeParse(reply);
+      if (result.success) return toOutput(result.data);
+      throw new McpError(ErrorCode.ParseError, "its reply is not a tool result.");
     } catch (error) {
       if (signal.aborted) {
         throw new ToolError("interrupted", "interrupted by the operator; the server may have acted already.");

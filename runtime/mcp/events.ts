@@ -1,7 +1,9 @@
-/** The operator trusts the workspace's MCP servers as they are now. */
+/** The operator trusts a file of MCP servers as it is now. */
 export interface McpTrustEvent {
   /** The event's type. */
   type: "mcp_trust";
-  /** The hash of the servers in `.mcp.json`. If they change, the session no longer trusts them. */
+  /** The file. */
+  path: string;
+  /** The hash of its servers. If the model can reach the file and they change, the session trusts it no longer. */
   sha256: string;
 }

@@ -58,7 +58,11 @@ function consent(call: Call, server: string): Promise<unknown> | undefined {
   if (!options.unattended && !options.approve && !trace.last("run_start")) {
     throw new ToolError("permission_denied", "It needs an approval, which only a run can ask for.");
   }
-  asks.unshift({ ...asks[0], reason: `It starts the MCP server ${JSON.stringify(server)} of this repository.` });
+  asks.unshift({
+    rule: asks[0].rule,
+    builtIn: true,
+    reason: `It starts the MCP server ${JSON.stringify(server)} of this repository.`,
+  });
   return approval(call, () => Promise.resolve({ text: "" }));
 }
 

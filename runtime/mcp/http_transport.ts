@@ -1,8 +1,9 @@
+// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { within } from "../../tools/commands/process.ts";
 import { fetchWith } from "../model/network.ts";
 
-/** A longer reply is cut off. The stream of notifications then reconnects. */
+/** The bytes in one HTTP reply from an MCP server. */
 export const MAX_REPLY_BYTES = 10 * 1024 * 1024;
 
 const FAREWELL_MS = 1000;

@@ -1,4 +1,4 @@
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import type { Agent } from "../agent/agent.ts";
 import { quote } from "../snapshots/git_shell.ts";
 import { define, type Endpoint } from "./definition.ts";

@@ -1,9 +1,12 @@
-import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import type { Client } from "@modelcontextprotocol/sdk/client/index";
+// @ts-types="@modelcontextprotocol/sdk/types"
 import { PaginatedResultSchema, type Tool, ToolSchema } from "@modelcontextprotocol/sdk/types.js";
 
-/** A server's list is read up to this many tools, and this many pages. */
-export const MAX_TOOLS = 1000, MAX_PAGES = 1000;
-/** A tool whose declaration is longer, as JSON, is left out. */
+/** The tools that are taken from one MCP server. */
+export const MAX_TOOLS = 1000;
+/** The pages that are read of one MCP server's list of tools. */
+export const MAX_PAGES = 1000;
+/** The characters in an MCP tool's description and schema. A longer tool is left out. */
 export const MAX_DECLARATION_CHARS = 50_000;
 
 function usable(declared: unknown): Tool | undefined {

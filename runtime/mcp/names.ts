@@ -1,4 +1,4 @@
-/** The longest tool name that the model services take. */
+/** The characters in an MCP tool's name, which is the most that model services take. */
 export const MAX_NAME_CHARS = 64;
 
 const MAX_SERVER_CHARS = 32;

@@ -1,4 +1,4 @@
-import type { Tool as Declared } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool as Declared } from "@modelcontextprotocol/sdk/types";
 import { z } from "zod";
 import { within } from "../../tools/commands/process.ts";
 import { defineTool, type Tool } from "../../tools/tool.ts";

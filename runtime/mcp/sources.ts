@@ -1,12 +1,11 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { isInside, realPath } from "../../sandbox/paths.ts";
-import { contentHash } from "../../tools/files/text.ts";
 import type { Agent } from "../agent/agent.ts";
 import { messageOf } from "../errors.ts";
-import type { Fold } from "../session/trace.ts";
 import { readServers } from "./config_file.ts";
 import type { Entry } from "./definition.ts";
 import { about, prefixOf } from "./names.ts";
+import { isStillTrusted } from "./trust.ts";
 
 export interface Source {
   name: string;
@@ -44,22 +43,6 @@ function workspaceServers(path: string, { notice }: Agent): [string, Entry][] {
   return [];
 }
 
-const firstTrusted: Fold<{ sha256?: string }> = {
-  everything: true,
-  start: () => ({}),
-  step: (state, event) => void (event.type === "mcp_trust" && (state.sha256 ??= event.sha256)),
-};
-
-/** The model can write `.mcp.json`, and a resumed session must not run what it wrote as the operator. */
-async function isTrusted(servers: [string, Entry][], { settings, trace, notice }: Agent): Promise<boolean> {
-  if (!settings.mcp.trust_workspace) return false;
-  const sha256 = await contentHash(new TextEncoder().encode(JSON.stringify(servers)));
-  if (!trace.view(firstTrusted).sha256) trace.append({ type: "mcp_trust", sha256 });
-  if (servers.length === 0 || trace.view(firstTrusted).sha256 === sha256) return true;
-  notice(".mcp.json has changed since you trusted it, so it is not trusted now. Review it, and start a new session.");
-  return false;
-}
-
 /**
  * The servers of all files, the operator's first. A fault in one of the operator's files is thrown. The workspace's
  * file can only cause notices.
@@ -71,11 +54,17 @@ export async function gather({ own, workspace }: ConfigFiles, agent: Agent): Pro
     const folder = earlier && !entry.command ? earlier.folder : dirname(path);
     sources.set(name, { ...origin, ...earlier, name, entry: merged(earlier?.entry ?? {}, entry), folder });
   };
-  for (const path of own) for (const server of readServers(path)) add(path, server, { local: false, trusted: true });
+  for (const path of own) {
+    const servers = readServers(path);
+    if (!await isStillTrusted(path, servers, agent)) continue;
+    for (const server of servers) add(path, server, { local: false, trusted: true });
+  }
 
   const reserved = [...sources.keys()].map(prefixOf);
   const servers = workspace ? workspaceServers(workspace, agent) : [];
-  const trusted = await isTrusted(servers, agent);
+  // A file that is absent is recorded too, so that one which the model makes is not trusted.
+  const usual = join(agent.trace.last("session_start")!.cwd, ".mcp.json");
+  const trusted = agent.settings.mcp.trust_workspace && await isStillTrusted(usual, servers, agent);
   for (const [name, entry] of servers) {
     const prefix = prefixOf(name);
     // Permission rules go by tool name, so a name that could pass for one of the operator's is refused too.

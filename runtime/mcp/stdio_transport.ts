@@ -1,12 +1,12 @@
-import { Buffer } from "node:buffer";
-import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+// @ts-types="@modelcontextprotocol/sdk/shared/stdio"
+import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types";
 import { Process, type ProcessOptions, within } from "../../tools/commands/process.ts";
 
-/** A server that sends a larger message is disconnected. */
-export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
-/** So is one that prints this many lines in a row that are not messages. */
+/** The characters in one message from a stdio MCP server. A longer one disconnects it. */
+export const MAX_MESSAGE_CHARS = 10 * 1024 * 1024;
+/** The lines in a row that a stdio MCP server may print that are not messages. */
 export const MAX_STRAY_LINES = 10_000;
 
 /** How long a server has after the end of its input, and again after SIGTERM. */
@@ -18,6 +18,27 @@ const SWAP_STREAMS = 'exec "$@" 3>&1 1>&2 2>&3 3>&-';
 
 /** Its input ends when the runtime does, even by SIGKILL. It then ends the server's whole process group. */
 const WATCHDOG = 'read -r _; kill -s TERM -- "-$1" && sleep 0.5 && kill -s KILL -- "-$1"';
+
+async function* linesOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let rest = "";
+  for await (const chunk of stream) {
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = rest + lines[0];
+    if (lines[0].length > MAX_MESSAGE_CHARS) throw new Error(`its message is over ${MAX_MESSAGE_CHARS} characters`);
+    rest = lines.pop()!;
+    yield* lines;
+  }
+}
+
+/** Servers print banners and logs here, though the protocol forbids it. */
+function messageIn(line: string): JSONRPCMessage | undefined {
+  try {
+    return line.includes("jsonrpc") ? deserializeMessage(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The SDK's own transport signals only the first process, which leaves `sh -c` and `npx` servers running. */
 export class StdioTransport implements Transport {
@@ -38,8 +59,9 @@ export class StdioTransport implements Transport {
   }
 
   start(): Promise<void> {
-    this.#read().catch((error) => this.fault ??= error.message).then(() => this.close());
-    this.#server.ended.then(() => this.close());
+    const reading = this.#read().catch((error) => this.fault ??= error.message);
+    // A child that the server left behind may hold the pipe open.
+    Promise.race([reading, this.#server.ended.then(() => within(reading, GRACE_MS))]).then(() => this.close());
     return Promise.resolve();
   }
 
@@ -52,21 +74,12 @@ export class StdioTransport implements Transport {
   }
 
   async #read(): Promise<void> {
-    const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
     let strays = 0;
-    for await (const chunk of this.#server.channel) {
-      buffer.append(Buffer.from(chunk));
-      for (let message; message !== null;) {
-        try {
-          message = buffer.readMessage();
-        } catch {
-          if (++strays < MAX_STRAY_LINES) continue;
-          throw new Error("it floods its standard output with lines that are not messages");
-        }
-        if (!message) continue;
-        strays = 0;
-        this.onmessage?.(message);
-      }
+    for await (const line of linesOf(this.#server.channel)) {
+      const message = messageIn(line);
+      strays = message ? 0 : strays + 1;
+      if (message) this.onmessage?.(message);
+      if (strays > MAX_STRAY_LINES) throw new Error("it floods its standard output with lines that are not messages");
     }
   }
 

@@ -1,9 +1,9 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types";
 import type { ToolOutput } from "../../tools/result.ts";
 
 /** A model service refuses a whole request over one bad picture, so others are only named. */
 const IMAGE_TYPES = /^image\/(png|jpeg|gif|webp)$/;
-/** A picture whose base64 is longer is only named. */
+/** The base64 characters in a picture from an MCP server. A larger one is only named. */
 export const MAX_IMAGE_CHARS = 5_000_000;
 
 function isShown(block: ContentBlock): block is ContentBlock & { type: "image" } {

@@ -34,7 +34,7 @@ function stateOf(agent: Agent): State {
   return state;
 }
 
-async function deferredOf(granted: Tool[], { settings }: Agent): Promise<Tool[]> {
+async function deferredOf(granted: readonly Tool[], { settings }: Agent): Promise<Tool[]> {
   const { catalog, exec_cell_enabled } = settings.tools, { mode, auto_threshold } = settings.agent.tool_search;
   if (mode === "off" || (catalog === "yuj" && exec_cell_enabled)) return [];
   // The yuj catalog's own tools have `load_tools` for this.
@@ -43,8 +43,12 @@ async function deferredOf(granted: Tool[], { settings }: Agent): Promise<Tool[]>
   return mode === "auto" && deferrable.length <= auto_threshold ? [] : deferrable;
 }
 
+export function isFetched({ trace }: Agent, name: string): boolean {
+  return trace.view(fetched).has(name);
+}
+
 function isWithheld(tool: Tool, agent: Agent): boolean {
-  return agent.shared(stateOf).deferred.has(tool) && !agent.trace.view(fetched).has(tool.name);
+  return agent.shared(stateOf).deferred.has(tool) && !isFetched(agent, tool.name);
 }
 
 /** Withholds the schemas of deferrable tools until a search returns them. It follows every feature that brings one. */

@@ -3,8 +3,8 @@ import type { Settings } from "../config/schema.ts";
 import { type Access, confinementOf, sandboxOf } from "../confine/policy.ts";
 import { type Place, ProjectError } from "./project.ts";
 
-/** One git command may take this long. */
-export const GIT_SECONDS = 600;
+/** The seconds that git may take to add or check a worktree. */
+export const MAX_GIT_SECONDS = 600;
 
 export interface GitResult {
   code: number;
@@ -28,8 +28,8 @@ export async function withGit<T>(
       const program = { argv: ["git", "-C", workspace, ...QUIET, ...args], env: { ...commandEnv, LC_ALL: "C" } };
       using confined = await sandbox.confine(program, policy);
       const process = new Process({ ...confined.program, cwd: "/" });
-      const code = await process.complete(AbortSignal.timeout(GIT_SECONDS * 1000));
-      if (code === null) throw new ProjectError("git_failed", `git ${args[0]} took over ${GIT_SECONDS} s.`);
+      const code = await process.complete(AbortSignal.timeout(MAX_GIT_SECONDS * 1000));
+      if (code === null) throw new ProjectError("git_failed", `git ${args[0]} took over ${MAX_GIT_SECONDS} s.`);
       return { code, text: process.output.take().text.trim() };
     });
   } finally {

@@ -5,8 +5,10 @@ import { gitFacts, repositoryKey } from "./git_facts.ts";
 import { type Place, type Project, ProjectError } from "./project.ts";
 import { makeFolder, newId, projectsHome, readRecords, withHome, writeRecord } from "./store.ts";
 
-/** The longest name of a managed project, and the longest description. */
-export const MAX_NAME_CHARS = 200, MAX_DESCRIPTION_CHARS = 2000;
+/** The characters in the name of a managed project, or of a worktree's branch. */
+export const MAX_NAME_CHARS = 200;
+/** The characters in a managed project's description. */
+export const MAX_DESCRIPTION_CHARS = 2000;
 
 const LISTED_KEYS = 20;
 

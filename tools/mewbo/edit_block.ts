@@ -5,7 +5,7 @@ import { defineTool } from "../tool.ts";
 import { MAX_RESULT_CHARS } from "./limits.ts";
 import { anchored, root } from "./root.ts";
 
-function touched({ content, root }: { content: string; root: string }): string[] {
+function touched({ content, root }: { content: string; root: string; files?: string[] }): string[] {
   return blockPaths(content).map((path) => anchored(root, path));
 }
 

@@ -1,4 +1,4 @@
-/** The characters in the result of a shell call or a listing. */
+/** The characters in a shell result or a listing of the `mewbo` catalog. */
 export const MAX_SHELL_CHARS = 30_000;
-/** The characters in any other result of this catalog. */
+/** The characters in a read or a diff of the `mewbo` catalog. */
 export const MAX_RESULT_CHARS = 200_000;

@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import { ToolError } from "../result.ts";
 
-/** A pattern that backtracks for longer is stopped. It would otherwise hang the Worker that holds every shell. */
+/** The milliseconds that a shell's `filter` may take. One that hung would cost the Worker and every shell. */
 export const MAX_FILTER_MS = 2000;
 
 /** A function that keeps the lines of a text in which `filter` finds a match. */

@@ -9,7 +9,7 @@ import { fromRows, jsonResultWith, toRows } from "./json_result.ts";
 import { MAX_SHELL_CHARS } from "./limits.ts";
 import { anchored, root } from "./root.ts";
 
-/** A listing stops at this many files, which bounds what crosses from the sandbox. */
+/** The files in one listing, which bounds what crosses from the sandbox. */
 export const MAX_LISTED_FILES = 50_000;
 
 export const listDir = defineTool({

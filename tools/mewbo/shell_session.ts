@@ -56,6 +56,7 @@ export const shellSession = defineTool({
   input,
   grant: "run",
   effect: "execute",
+  asks: true,
   maxChars: MAX_SHELL_CHARS,
   subject: ({ operation, shell_id, input }) => operation === "write" ? input ?? "" : shell_id ?? "",
   command: ({ operation, input }) => operation === "write" ? input : undefined,

@@ -3,7 +3,7 @@ import { ToolError } from "../result.ts";
 
 /** The background shells of one session, running or finished. */
 export const MAX_SHELLS = 32;
-/** A shell that no call has named for this long is killed. */
+/** The milliseconds that a background shell lives after the last call that named it. */
 export const MAX_IDLE_MS = 3_600_000;
 /** Between SIGTERM and SIGKILL. */
 export const SHELL_GRACE_MS = 3000;

@@ -1,4 +1,4 @@
-/** The most tools that one keyword search returns. */
+/** The tools that `tool_search` returns for keywords. */
 export const MAX_RESULTS = 25;
 
 interface Described {

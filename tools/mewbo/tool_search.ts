@@ -5,7 +5,7 @@ import { fromRows, jsonResultWith, toRows } from "./json_result.ts";
 
 export const TOOL_SEARCH = "tool_search";
 
-/** A search with a longer query is refused. */
+/** The characters in a query of `tool_search`. */
 export const MAX_QUERY_CHARS = 2000;
 
 const NOTHING = "No tool matches. Try other words, or a server's name.";

@@ -1,4 +1,5 @@
 import process from "node:process";
+// @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { loadCatalog } from "../../../tools/catalog.ts";
 import { mergeLayers } from "../../config/layers.ts";
