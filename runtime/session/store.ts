@@ -67,7 +67,9 @@ export function listSessions(options: StoreOptions = {}): SessionSummary[] {
 /** The id that `reference` stands for: an id, a unique prefix, or `latest`, which prefers this folder's sessions. */
 export function findSession(reference: string, options: StoreOptions = {}): string {
   if (reference === "latest") {
-    const all = listSessions(options), given = resolve(options.cwd ?? "."), here = realPath(given) ?? given;
+    // `yuj mcp` holds a session with no task, which nobody means.
+    const all = listSessions(options).sort((a, b) => Number(!a.task) - Number(!b.task));
+    const given = resolve(options.cwd ?? "."), here = realPath(given) ?? given;
     const found = all.find(({ cwd }) => isInside(here, cwd)) ?? all.find(({ cwd }) => isInside(cwd, here)) ?? all[0];
     if (found) return found.id;
     throw new UsageError('There are no sessions yet. Start one with: yuj "TASK"');
