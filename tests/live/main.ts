@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findProgram } from "../../sandbox/paths.ts";
+import { checkCache } from "./cache.ts";
 
 const PACKAGE = "ms@2.1.3";
 const [RIGHT, WRONG] = ["var h = m * 60;", "var h = m * 6;"];
@@ -108,5 +109,7 @@ await using server = await startServer(join(base, "server.log"));
 const rows = [];
 for (const provider of PROVIDERS) rows.push(await attempt(base, tarball, server.origin, provider));
 console.table(rows);
+const cache = await checkCache(server.origin);
+console.table([cache]);
 console.log(`The traces and the server's log are in ${base}.`);
-Deno.exitCode = rows.some(({ fault }) => fault) ? 1 : 0;
+Deno.exitCode = [...rows, cache].some(({ fault }) => fault) ? 1 : 0;
