@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { applyPatch } from "../../../tools/edit/apply_patch.ts";
 import { patchInCommand } from "../../../tools/edit/patch_command.ts";
 import { MAX_PATCH_LINES } from "../../../tools/edit/patch_text.ts";
+import { workspace } from "../../support/workspace.ts";
 import { lay, speaking, treeOf, v4a } from "./dialects.ts";
 
 const patch = (body) => `*** Begin Patch\n${body}*** End Patch\n`;
@@ -114,6 +115,14 @@ Deno.test("an apply_patch heredoc in bash edits the file, after cd too", async (
   assert.deepEqual(treeOf(repo.root), { f: "a\n", "sub/f": "b\n" });
   await repo.call("bash", { cmd: `apply_patch <<'EOF'\n${A_TO_B}EOF\n` });
   assert.deepEqual(treeOf(repo.root), { f: "b\n", "sub/f": "b\n" });
+});
+
+Deno.test("a rule for edit also stops an apply_patch heredoc", async () => {
+  const permissions = { rules: { edit: { "sub/*": "deny" } } };
+  await using repo = await workspace({ "sub/f": "a\n" }, { settings: { permissions } });
+  const { error } = await repo.call("bash", { cmd: `cd sub && apply_patch <<'EOF'\n${A_TO_B}EOF\n` });
+  assert.equal(error, "permission_denied");
+  assert.deepEqual(treeOf(repo.root), { "sub/f": "a\n" });
 });
 
 Deno.test("only a command that is nothing but the heredoc gives a patch", () => {
