@@ -4,6 +4,7 @@ import { postEditChecks } from "../edits/checks.ts";
 import { committer } from "../edits/commit.ts";
 import { diagnostics } from "../edits/diagnostics.ts";
 import { formatter } from "../edits/formatter.ts";
+import { patchHeredoc } from "../edits/patch_heredoc.ts";
 import { staleGuard } from "../edits/stale_guard.ts";
 import { commandFixes } from "../guidance/command_fixes.ts";
 import { outsidePlan, planMode } from "../guidance/plan_mode.ts";
@@ -33,6 +34,7 @@ export const STAGES: Stage[] = [
   active,
   schemaRejection,
   schema,
+  patchHeredoc,
   preToolHooks,
   planMode,
   permissions,
