@@ -5,7 +5,7 @@ import type { Call } from "../agent/call.ts";
 import { cleanOutput } from "../output/filter.ts";
 import { redact } from "../policy/secrets.ts";
 
-/** The most that a result shows of one check's or formatter's output. */
+/** The most characters that a result shows of one check's or formatter's output. */
 export const MAX_REPORT_CHARS = 4000;
 
 /** A file's name as an argument that cannot pass for an option. */

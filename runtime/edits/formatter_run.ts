@@ -11,7 +11,7 @@ import { quote } from "../snapshots/git_shell.ts";
 import { newTracker } from "../snapshots/tracker.ts";
 import { asOperand, runAfterEdit } from "./checks_command.ts";
 
-/** The most paths that a report names. */
+/** The most changed paths that a formatter's report names. */
 export const MAX_REPORTED_PATHS = 50;
 
 type Formatter = Settings["formatter"]["formatters"][number];

@@ -3,10 +3,10 @@ import type { ConfinedProgram } from "../../sandbox/sandbox.ts";
 import { toBytes } from "../../tools/files/text.ts";
 import { YujError } from "../errors.ts";
 
-/** One git command may take this long. Then the shell is stopped. */
+/** The seconds that one git command of a snapshot, diff or rewind may take. */
 export const MAX_GIT_SECONDS = 300;
 
-/** The most that one git command may print, a patch included. */
+/** The most bytes that one git command may print, which bounds a session's patch. */
 export const MAX_GIT_OUTPUT_BYTES = 128 * 1024 * 1024;
 
 const NOT_FOUND = 127;

@@ -6,7 +6,7 @@ import { type Notes, readNotes, usualMode, writeNotes } from "./notes.ts";
 import { fields, pathChanges } from "./store.ts";
 import type { PathChange } from "./types.ts";
 
-/** A larger file is left out of snapshots. */
+/** The most bytes in a file that a snapshot holds. A larger one is left out. */
 export const MAX_SNAPSHOT_FILE_BYTES = 16 * 1024 * 1024;
 
 /** The most files that one snapshot may add or update. */

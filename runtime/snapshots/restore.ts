@@ -27,9 +27,11 @@ export async function restore(recorder: Recorder, target: string, onSaved: (id: 
   const all = await changesBetween(shell, saved, target);
   const spared = (await unseenThen(shell, target, then, all)).difference(new Set(obstacles));
   const changes = all.filter(({ path }) => !spared.has(path));
+  // Git only warns of a file that it cannot delete.
   await shell.run(
     `${inside(workspace)} git update-index -z --force-remove --stdin
-    umask ${then.umask.toString(8)}; git read-tree -m -u ${partsOf(target).tree}`,
+    umask ${then.umask.toString(8)}; git read-tree -m -u ${partsOf(target).tree} 2>"$own/said" &&
+      ! grep -q 'unable to unlink' "$own/said" || { cat "$own/said" >&2; exit 1; }`,
     [...spared],
   );
 

@@ -4,6 +4,7 @@ import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Access, confinementOf } from "../confine/policy.ts";
 import { entryAt } from "../confine/small_file.ts";
+import { messageOf } from "../errors.ts";
 import { GitShell } from "./git_shell.ts";
 import { inheritedRules } from "./inherited_rules.ts";
 import { partsOf } from "./notes.ts";
@@ -49,6 +50,8 @@ export class SnapshotStore implements AsyncDisposable {
         return await opened.recorder.take();
       } catch (error) {
         opened.recorder = undefined;
+        // A power cut can damage the index. It is only a cache, which the next snapshot makes again.
+        if (/index file/.test(messageOf(error))) await Deno.remove(join(opened.place.store, "index"));
         throw error;
       }
     });

@@ -9,7 +9,7 @@ import {
 import { Process } from "../commands/process.ts";
 import { installPlatform } from "./rpc_platform.ts";
 
-/** A server that sends a longer message is stopped. */
+/** The most bytes in one message from a language server. One that sends more is stopped. */
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
 /** `Process` hands over standard error as bytes and keeps standard output as text, so the two change places. */

@@ -5,7 +5,7 @@ import { ToolError } from "../result.ts";
 import { defineOperation } from "../tool.ts";
 import { MAX_DIAGNOSTICS, SEVERITIES } from "./servers.ts";
 
-/** A longer message is cut. */
+/** The most characters shown of one diagnostic's message. */
 export const MAX_MESSAGE_CHARS = 500;
 
 const output = z.object({ report: z.string().optional(), problem: z.string().optional() });

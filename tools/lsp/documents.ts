@@ -8,10 +8,10 @@ import { listFiles } from "../search/list_files.ts";
 import { searchRoot } from "../search/ripgrep.ts";
 import { LANGUAGE_IDS, type ServerSpec } from "./servers.ts";
 
-/** How many documents stay open in one server. */
+/** How many documents stay open in one language server. */
 export const MAX_OPEN_DOCUMENTS = 32;
 
-/** A larger file is not sent to a server. */
+/** The most bytes in a file that is sent to a language server. */
 export const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 
 const CREATED = 1, CHANGED = 2, DELETED = 3;

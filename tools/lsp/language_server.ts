@@ -134,7 +134,7 @@ export class LanguageServer {
       await this.#documents.catchUp(real, context);
       await this.#documents.close(real);
       // The reply, always an error, follows whatever the server had to publish about the old text.
-      if (!this.#asks) await this.#connection.rpc.sendRequest("$/yuj/barrier", {}).catch(() => {});
+      if (!this.#asks) await this.#connection.rpc.sendRequest("yuj/barrier", {}).catch(() => {});
       signal.throwIfAborted();
       return await job(await this.#documents.open(real, text));
     });

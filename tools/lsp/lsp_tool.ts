@@ -5,7 +5,7 @@ import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
 import { availableServers, MAX_DIAGNOSTICS, SEVERITIES } from "./servers.ts";
 
-/** The most places that `definition` and `references` list. */
+/** The most places that `lsp_tool` lists for a definition or for references. */
 export const MAX_PLACES = 20;
 
 const input = z.strictObject({

@@ -10,10 +10,10 @@ import { type Document, LanguageServer } from "./language_server.ts";
 import { type Diagnostic, location, pathOf } from "./replies.ts";
 import { type ServerSpec, START_SECONDS } from "./servers.ts";
 
-/** Servers that run at once. One more stops the one that has waited longest for work. */
+/** The most language servers that run at once. One more stops the one that has waited longest for work. */
 export const MAX_SERVERS = 6;
 
-/** How often a server may fail for one root before it is left alone. */
+/** How often a language server may fail for one root before it is left alone. */
 export const MAX_FAILURES = 3;
 
 /** How long a question such as "where is this defined" may take. */

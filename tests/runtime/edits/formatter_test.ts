@@ -58,4 +58,5 @@ testNeeding(["git"], "the formatter's report says how it ended and which files i
   Deno.writeTextFileSync(`${store}/index`, "damaged");
   assert.match(await report("c.up"), /status="attribution_failed" command_status="ok".*paths: unknown/s);
   assert.equal(repo.files()["c.up"], "A\n");
+  assert.match(await report("d.up"), /status="changed".*paths: d.up, last/s);
 });

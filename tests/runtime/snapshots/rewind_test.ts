@@ -141,3 +141,22 @@ testNeeding(
     assert.equal((await runYuj(["diff"], { env: place.env, cwd: place.base })).stdout, patch);
   },
 );
+
+testNeeding(["git"], "after a move to another project, diff and rewind keep to that project", async () => {
+  using other = scratch({ a: "0\n" });
+  await using repo = await workspace({ mine: "0\n" }, {
+    settings: {
+      tools: { catalog: "mewbo" },
+      runtime: { workspace_mode: "auto" },
+      projects: { p: { path: other.root } },
+    },
+  });
+  await repo.run([
+    { tool: "switch_project", input: { project: "p" } },
+    { tool: "aider_shell_tool", input: { command: "mv a b" } },
+  ]);
+  assert.deepEqual((await repo.session.diff()).files.map(({ path }) => path), ["a", "b"]);
+  await assert.rejects(repo.session.rewind(0), /there is no snapshot/);
+  await repo.session.rewind(1);
+  assert.deepEqual([readFiles(other.root), repo.files()], [{ a: "0\n" }, { mine: "0\n" }]);
+});

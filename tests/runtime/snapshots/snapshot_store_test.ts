@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import * as fc from "fast-check";
 import { MAX_SNAPSHOT_FILE_BYTES } from "../../../runtime/snapshots/recorder.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { BACKENDS } from "../../support/processes.ts";
@@ -161,4 +162,47 @@ testNeeding(["git"], "a git that was left in the workspace is never the one that
   await sh(place.root, "chmod +x bin/git");
   await using store = storeOf({ ...place, env: { ...place.env, PATH: `${place.root}/bin:bin:${place.env.PATH}` } });
   assert.match(await store.take(), /^[0-9a-f]{40}\./);
+});
+
+testNeeding(["git"], "a file that cannot be deleted fails the restore, and a second try finishes it", async () => {
+  using place = scratch({ "sub/kept": "1" });
+  await using store = storeOf(place);
+  const before = await state(place.root), first = await store.take();
+  await sh(place.root, "echo 1 >sub/new; chmod 555 sub");
+  await assert.rejects(store.restore(first), /sub\/new.*Permission denied/);
+  await sh(place.root, "chmod 755 sub");
+  await store.restore(first);
+  assert.equal(await state(place.root), before);
+});
+
+testNeeding(["git"], "after random changes of kind, content and mode, every snapshot comes back", async () => {
+  const path = fc.array(fc.constantFrom("a", "b"), { minLength: 1, maxLength: 3 });
+  const make = fc.constantFrom(
+    "echo 1 >$p",
+    "echo 2 >$p",
+    "echo 1 >$p; chmod 600 $p",
+    ": >$p; chmod 755 $p",
+    "ln -s b $p",
+    ":",
+  );
+  const step = fc.tuple(path, make).map(([parts, command]) => {
+    const folders = parts.slice(0, -1).map((_, i) => parts.slice(0, i + 1).join("/"));
+    const clear = folders.map((folder) =>
+      `[ -d ${folder} -a ! -L ${folder} ] || { rm -f ${folder}; mkdir ${folder}; };`
+    );
+    return `${clear.join(" ")} p=${parts.join("/")}; rm -rf $p; ${command}`;
+  });
+  using place = scratch();
+  await using store = storeOf(place);
+  const history = [];
+  for (const steps of await fc.sample(fc.array(step, { minLength: 2, maxLength: 4 }), { seed: 4, numRuns: 12 })) {
+    await sh(place.root, steps.join("\n"));
+    history.push({ id: await store.take(), files: await state(place.root) });
+  }
+  assert.ok(new Set(history.map(({ id }) => id)).size > 8);
+  for (const index of [0, 7, 2, 11, 4, 9]) {
+    await store.restore(history[index].id);
+    assert.equal(await state(place.root), history[index].files);
+    assert.equal(await store.take(), history[index].id);
+  }
 });
