@@ -4,6 +4,8 @@ import type { DeviceReply } from "../../tools/client/device_tool.ts";
 import type { ClientStateEvent } from "../../tools/client/events.ts";
 import { Replies } from "../../tools/client/replies.ts";
 import type { Agent } from "../agent/agent.ts";
+import { mergeLayers } from "../config/layers.ts";
+import { inPlanMode } from "../guidance/plan_mode.ts";
 import type { Run, Session, SessionOptions } from "../session/api.ts";
 import { ifFound } from "../session/disk.ts";
 import { EventLog } from "../session/event_log.ts";
@@ -15,7 +17,6 @@ import { progress } from "../session/progress.ts";
 import { readSession, sessionFolder } from "../session/store.ts";
 import { summarize } from "../session/summary.ts";
 import { TRACE_FILE } from "../session/trace.ts";
-import { mergeLayers } from "../config/layers.ts";
 import { toolsOfRun } from "./client_tools.ts";
 import { clientSlot } from "./feature.ts";
 import { Feed } from "./feed.ts";
@@ -109,6 +110,8 @@ export class ServedSession {
     const { session, agent } = await this.open(declared);
     // Other sessions may have started while this one opened.
     this.serving.admit();
+    // The setting alone asks for one plan, which the agent may have made already.
+    if (declared.mode === "plan" && !inPlanMode(agent)) agent.trace.append({ type: "plan_mode_enter" });
     const text = prepare(session, agent) ?? undefined;
     const device = {
       replies: this.results,

@@ -5,13 +5,13 @@ import type { Settings } from "../config/schema.ts";
 import type { Place } from "../projects/project.ts";
 import { workspaceOptions } from "../projects/registry.ts";
 import { startSession } from "../session/open.ts";
-import { listSessions } from "../session/store.ts";
+import { summaries } from "../session/store.ts";
 import { summarize } from "../session/summary.ts";
 import { declaredBy, declaring } from "./declared.ts";
 import { driving } from "./driving.ts";
 import { type After, type Frame, framesOf, type SessionPage } from "./frames.ts";
 import { bodyOf, checked } from "./input.ts";
-import { MAX_PAGE } from "./limits.ts";
+import { MAX_SESSIONS_PER_PAGE } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -22,7 +22,7 @@ const creation = declaring.extend({ project: z.string().nullish() });
 const query = declaring.extend({ query: text, mode: z.enum(["plan", "act"]).nullish() });
 const message = z.object({ text });
 const paging = z.object({
-  limit: z.coerce.number().int().min(1).max(MAX_PAGE).default(50),
+  limit: z.coerce.number().int().min(1).max(MAX_SESSIONS_PER_PAGE).default(50),
   offset: z.coerce.number().int().min(0).default(0),
 });
 
@@ -38,7 +38,10 @@ function afterOf({ req }: Context): After {
 }
 
 function page(sessions: Sessions, { limit, offset }: z.infer<typeof paging>): SessionPage {
-  const all = listSessions(sessions.options);
+  const all = summaries(sessions.options, (id) => {
+    const served = sessions.opened(id);
+    return served && summarize(served.log, true);
+  });
   const listed = all.slice(offset, offset + limit).map(({ id, status, task, cwd, model, turns, started, updated }) => ({
     session_id: id,
     status: sessions.opened(id)?.standing().status ?? status,

@@ -17,9 +17,12 @@ export function approvalForm({ call_token, tool, input, reason }, send) {
   const switches = entries.filter(([, value]) => typeof value === "boolean").map((pair) => visible(pair.join(": ")));
   if (switches.length > 0) fields.push(h("dt"), h("dd", {}, h("small", {}, switches.join(", "))));
   const always = h("input", { type: "checkbox" });
+  const approve = h("button", "primary", "Approve");
+  // The second click of a double click may land on the form of the next call.
+  approve.onclick = ({ detail }) => detail < 2;
   // Enter in this box must not press the form's first button.
   const why = h("input", { ariaLabel: "Reason for rejecting", placeholder: "Reason for rejecting (optional)" });
-  const reject = h("button", { value: "reject" }, "Reject");
+  const reject = h("button", {}, "Reject");
   why.onkeydown = (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
@@ -31,7 +34,7 @@ export function approvalForm({ call_token, tool, input, reason }, send) {
     h("div", {}, h("span", "eyebrow", icon("shield"), `Approve ${tool}?`), h("p", "muted", visible(reason))),
     h("dl", {}, ...fields),
     h("label", "inline", always, "Remember for this call"),
-    h("footer", {}, h("button", { className: "primary", value: "approve" }, "Approve"), reject, why),
+    h("footer", {}, approve, reject, why),
   );
   onSubmit(form, ({ submitter }) => {
     const decision = submitter === reject ? "reject" : "approve";

@@ -83,7 +83,7 @@ export class Conversation {
       case "question":
         return this.#put(alertBox("info", "Question", payload.question));
       case "plan_mode_exit":
-        if (payload.plan) this.#put(h("section", "panel", markdown(payload.plan)));
+        if (payload.plan && payload.plan !== this.#lastText) this.#put(h("section", "panel", markdown(payload.plan)));
         return;
       case "tool_start":
         if (!SELF_SHOWING.includes(payload.tool)) this.#put(toolCard(payload), `call ${payload.call_id}`);

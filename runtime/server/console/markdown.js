@@ -5,7 +5,7 @@ import { codeBlock, table } from "./blocks.js";
 import { h, link } from "./dom.js";
 import { lexer } from "./lexer.js";
 
-/** Longer text is shown as it is, because the lexer can take quadratic time. */
+/** The most characters of a reply that the console draws as Markdown, because the lexer can take quadratic time. */
 export const MAX_MARKDOWN_CHARS = 50_000;
 
 const HEADINGS = /** @type {const} */ (["h2", "h3", "h4"]);

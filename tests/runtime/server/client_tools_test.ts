@@ -173,3 +173,23 @@ Deno.test("under the yuj catalog, a client's questions replace ask_user and a pa
   assert.equal((await session.post("message", { text: "That one" })).status, 200);
   await until("the answer", () => model.lastMessage().includes("That one"));
 });
+
+Deno.test("a panel takes no tool's place in a small model's profile, and every plan query plans anew", async () => {
+  const settings = { tools: { catalog: "yuj" }, agent: { tool_search: { mode: "on" } } };
+  await using server = await serving({}, { settings, model: { models: ["qwen3-coder"] } });
+  const { model } = server;
+  const session = await server.session({}, "ask_user,generative_ui"), stream = await session.listen();
+  model.play({ tool: "write", input: { path: ".solver/plan.md", content: "1. Do it" } }, { tool: "exit_plan_mode" });
+  await session.post("query", { query: "Plan", mode: "plan" });
+  await stream.next("plan_mode_exit");
+  await stream.next("stream_end");
+  assert.deepEqual(model.offered(), ["bash", "read", "write", "edit", "glob", "grep", "done", "ask_user_question"]);
+  assert.deepEqual(stream.all("notice"), []);
+
+  model.play({ tool: "write", input: { path: "a.txt", content: "" } }, {
+    tool: "ask_user_question",
+    input: { questions },
+  });
+  await session.post("query", { query: "Plan again", mode: "plan" });
+  assert.equal((await stream.next("tool_result")).error, "plan_mode");
+});
