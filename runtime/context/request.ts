@@ -1,6 +1,7 @@
 import type { Agent } from "../agent/agent.ts";
 import { Halt } from "../agent/halt.ts";
 import { askModel } from "../model/ask.ts";
+import { MIN_REPLY_TOKENS } from "../model/classify.ts";
 import type { Connection } from "../model/connect.ts";
 import { ModelError } from "../model/error.ts";
 import type { Model, ModelReply } from "../model/types.ts";
@@ -13,8 +14,8 @@ import { windowOf } from "./window.ts";
 
 /** How often one request is shortened and sent again after the server refuses it as too long. */
 export const MAX_OVERFLOW_RETRIES = 4;
-/** Prose at its sparsest. A prompt that passes the window at this rate is not worth sending. */
-const SPARSE_BYTES_PER_TOKEN = 5;
+/** Tokens for a byte of prose. Dense results raise the measured rate, and must not get the instructions blamed. */
+const PROSE_RATE = 0.23;
 
 const callIds: Fold<Set<string>> = {
   everything: true,
@@ -38,7 +39,8 @@ function doesNotFit(agent: Agent, { gauge, window }: Budget, refusal?: ModelErro
   const [prompt, kept] = [promptBytes, keptBytes].map((bytes) => estimateTokens(gauge, bytes));
   const facts = `The system prompt and tools (about ${prompt} tokens) and your messages (about ${kept}) do not fit ` +
     `the model's context${refusal && !refusal.window ? "" : ` of ${window} tokens`}. ` +
-    "Raise the server's context and model.context_size, or offer fewer tools and shorter instructions; then resume.";
+    "Raise the server's context and model.context_size, or offer fewer tools and shorter instructions; then resume." +
+    (kept > prompt ? ' If one of your messages is too long, "yuj rewind" can go back to before it.' : "");
   return new Halt("error", [facts, refusal?.message].join(" ").trim());
 }
 
@@ -48,7 +50,8 @@ function makeRoom(agent: Agent, refusal?: ModelError): void {
   const windowBefore = agent.window;
   const budget = budgetFor(agent, refusal);
   if (!refusal && budget.size <= budget.limit) return;
-  if (conversation.promptBytes + conversation.keptBytes > budget.window * SPARSE_BYTES_PER_TOKEN) {
+  const fixed = conversation.promptBytes + conversation.keptBytes;
+  if (Math.min(estimateTokens(budget.gauge, fixed), fixed * PROSE_RATE) > budget.window - MIN_REPLY_TOKENS) {
     throw doesNotFit(agent, budget, refusal);
   }
   const shortens = agent.settings.context.mode === "halflife";

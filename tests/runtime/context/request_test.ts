@@ -21,7 +21,11 @@ function inWindow(window, options) {
 
 async function served(script, { provider = "openai-compatible", ...options } = {}) {
   const server = serveModel(script);
-  const settings = { server: { provider, base_url: server.url }, model: { name: "m" } };
+  const settings = {
+    server: { provider, base_url: server.url },
+    model: { name: "m" },
+    tools: { file_checkpoints_enabled: false },
+  };
   const repo = await workspace({}, { model: undefined, settings, tools: [workTool], ...options });
   return {
     server,

@@ -22,7 +22,8 @@ Deno.test("a loop gets a note in the result, then a question, and then ends the 
 });
 
 Deno.test("repeated failures and idle rereads are loops, and honest repeats are not", async () => {
-  await using repo = await workspace({ a: "1\n" }, { settings: { tools: { background_enabled: true } } });
+  const tools = { background_enabled: true, file_checkpoints_enabled: false };
+  await using repo = await workspace({ a: "1\n" }, { settings: { tools } });
   const miss = (n) => ({ tool: "edit", input: { path: "missing", old_str: `x${n}`, new_str: "" } });
   const poll = { tool: "bash_poll", input: { proc_id: "p0001", timeout_s: 0 } };
   const all = ["note", "ask", "stop"];

@@ -9,9 +9,9 @@ const exit = call("exit_plan_mode");
 const edit = call("edit", { path: "a", old_str: "1", new_str: "2" });
 const KIND = /^<tool_result tool_name="\w+" status="error" error_kind="plan_mode" v="1">/;
 
-function planning({ tools, loop, ...more } = {}, options) {
-  const settings = { loop: { plan_mode: "required", ...loop }, tools, ...more };
-  return workspace({ a: "1\n" }, { settings, ...options });
+function planning({ tools, loop }) {
+  const settings = { loop: { plan_mode: "required", ...loop }, tools: { file_checkpoints_enabled: false, ...tools } };
+  return workspace({ a: "1\n" }, { settings });
 }
 
 Deno.test("the plan phase offers only what looks, refuses the rest unrun, and ends with a plan", async () => {
@@ -87,7 +87,7 @@ Deno.test("planning turns are counted across resumes, and the phase survives one
 Deno.test("cells and load_tools wait for the plan, and the plan is not an implementation change", async () => {
   for (const [key, tool] of [["exec_cell_enabled", "exec_cell"], ["lazy_loading_enabled", "load_tools"]]) {
     const loop = { done_guard_enabled: true, done_require_mutation: true, max_turns: 2 };
-    await using repo = await planning({ tools: { [key]: true }, loop });
+    await using repo = await planning({ tools: { [key]: true, file_checkpoints_enabled: true }, loop });
     const { results, requests } = await repo.run([{ calls: [call(tool), plan(), exit] }, call("done")]);
     assert.match(results[0].text, KIND);
     assert.deepEqual(requests.map((request) => names(request).includes(tool)), [false, true]);
