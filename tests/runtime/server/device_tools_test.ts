@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MAX_DEVICE_TOOLS } from "../../../runtime/server/limits.ts";
 import { PROJECT } from "../../support/cli.ts";
 import { readFiles } from "../../support/sandbox_home.ts";
 import { serving } from "./harness.ts";
@@ -12,7 +13,7 @@ const battery = { tool_id: "device_battery", description: "The charge", paramete
 const use = { tool: "device_battery", input: { unit: "%" } };
 
 Deno.test("lent tools", async (t) => {
-  await using server = await serving({}, { limits: { deviceSeconds: 1.5 } });
+  await using server = await serving();
   const { model, call, place } = server;
   const session = await server.session({ context: { device_tools: [battery] } });
   const watcher = await session.listen("watch=true");
@@ -44,6 +45,8 @@ Deno.test("lent tools", async (t) => {
       assert.equal((await call("POST", "sessions", body)).status, 400);
       assert.equal((await session.post("query", body)).status, 400);
     }
+    const many = Array.from({ length: MAX_DEVICE_TOOLS + 1 }, (_, n) => ({ ...battery, tool_id: `device_${n}` }));
+    assert.equal((await call("POST", "sessions", { context: { device_tools: many } })).status, 400);
     assert.equal((await call("GET", "sessions")).body.total, 1);
     assert.deepEqual(watcher.all("client_state").map(({ device_tools }) => device_tools), [[battery]]);
   });
@@ -59,7 +62,7 @@ Deno.test("lent tools", async (t) => {
     await run([use], {}, async () => {
       const called = await device.next("device_tool_call"), ok = { status: "ok", result: { level: 80 } };
       assert.deepEqual([called.tool_id, called.args], ["device_battery", { unit: "%" }]);
-      assert.ok(Math.abs(called.expires_at - Date.now() / 1000) < 10);
+      assert.ok(Math.abs(called.expires_at - 30 - Date.now() / 1000) < 10);
       const refused = await Promise.all([
         post(called, { ...ok, call_token: "guess" }),
         post({ ...called, call_id: "other" }, ok),
@@ -88,11 +91,6 @@ Deno.test("lent tools", async (t) => {
     assert.ok(!JSON.stringify(watcher.frames).includes(image_base64));
     const stored = readFiles(`${place.env.XDG_STATE_HOME}/yuj/sessions/${session.id}`)["trace.jsonl"];
     assert.ok(stored.includes("width") && !stored.includes(image_base64));
-  });
-
-  await t.step("a call that gets no result times out, and a late one is refused", async () => {
-    await run([use], {}, async () => assert.equal((await result()).error.code, "device_timeout"));
-    assert.equal((await post(await device.next("device_tool_call"), { status: "ok" })).status, 404);
   });
 
   await t.step("plan mode lends nothing, and a query's list replaces the last", async () => {
@@ -127,4 +125,15 @@ Deno.test("lent tools", async (t) => {
     }).output();
     assert.deepEqual([code, new TextDecoder().decode(stdout)], [0, "Asia/Tokyo\n"]);
   });
+});
+
+Deno.test("a call to a lent tool that gets no result times out, and a late result is refused", async () => {
+  await using server = await serving({}, { limits: { deviceSeconds: 0.05 } });
+  const session = await server.session({ context: { device_tools: [battery] } }), stream = await session.listen();
+  server.model.play(use);
+  await session.post("query", { query: "Go" });
+  const { call_id, call_token } = await stream.next("device_tool_call");
+  assert.deepEqual(await stream.next("stream_end"), { reason: "completed" });
+  assert.equal(JSON.parse(server.model.lastMessage()).error.code, "device_timeout");
+  assert.equal((await session.post(`device_tools/${call_id}/result`, { call_token, status: "ok" })).status, 404);
 });

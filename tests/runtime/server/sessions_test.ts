@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { MAX_IDLE_SESSIONS } from "../../../runtime/server/limits.ts";
+import { isLocked } from "../../../runtime/session/lock.ts";
 import { resumeSession } from "../../../runtime/session/open.ts";
+import { sessionFolder } from "../../../runtime/session/store.ts";
 import { readFiles } from "../../support/sandbox_home.ts";
 import { serving, until } from "./harness.ts";
 
@@ -159,4 +162,12 @@ Deno.test("an idle session is given up, and its stream follows whoever takes it"
   assert.deepEqual(await stream.next("stream_end"), { reason: "completed" });
   assert.deepEqual(readFiles(place.root), { late: "1\n" });
   assert.deepEqual((await session.get("/events")).events, stream.stored());
+});
+
+Deno.test("past the limit of idle sessions, the one that has been idle longest is closed", async () => {
+  await using server = await serving();
+  const folders = [];
+  while (folders.length <= MAX_IDLE_SESSIONS) folders.push(sessionFolder((await server.session()).id, server.place));
+  await until("the oldest to close", () => !isLocked(folders[0]));
+  assert.ok(folders.slice(1).every((folder) => isLocked(folder)));
 });
