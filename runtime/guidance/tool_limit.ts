@@ -32,7 +32,7 @@ export function withinLimit(tools: Tool[], limit: number, pinned: (tool: Tool) =
 export const toolLimit: Feature = {
   narrow(tools, agent): Tool[] {
     const { max_tools, name: profile } = agent.profile;
-    const kept = withinLimit(tools, max_tools, ({ name }) => isFetched(agent, name));
+    const kept = withinLimit(tools, max_tools, ({ name }) => isFetched(agent, name) || name.startsWith("device_"));
     if (kept.length === tools.length) return tools;
     const names = tools.filter((tool) => !kept.includes(tool)).map(({ name }) => name);
     const file = join(folders(agent.env).config, "profiles", profile, "profile.toml");

@@ -8,8 +8,8 @@ import type { Feature } from "../agent/feature.ts";
 import type { Fold } from "../session/trace.ts";
 import { fitsPlanning, inPlanMode } from "./plan_mode.ts";
 
-const CODE_MODE = ["list_functions", "get_function_details", "exec_cell", "done", "ask_user"];
-const NEVER_HIDDEN = ["load_tools", "done", "ask_user"];
+const CODE_MODE = ["list_functions", "get_function_details", "exec_cell", "done", "ask_user", "ask_user_question"];
+const NEVER_HIDDEN = ["load_tools", "done", "ask_user", "ask_user_question"];
 /** `tool_search` defers these in its own way. */
 const SEARCHED = /^(tool_search$|present_ui$|mcp_)/;
 const EDIT_TOOLS = { exact: "edit", apply_patch: "apply_patch", udiff: "udiff", whole: "write" };
