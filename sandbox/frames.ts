@@ -1,4 +1,4 @@
-/** Room for a change set of the largest editable file, before and after. */
+/** The bytes in one message to or from a tool host. It must hold the largest editable file, before and after. */
 export const MAX_FRAME_BYTES = 128 * 1024 * 1024;
 
 const NEWLINE = 10;

@@ -25,9 +25,9 @@ export function findProgram(name: string, searchPath: string): string | undefine
     });
 }
 
-/** Like `findProgram`, but never in a folder that confined code can write to. */
-export function findTrusted(name: string, searchPath: string, writable: string[]): string | undefined {
+/** A `PATH` value without the folders under `untrusted`, for finding a program that runs unconfined. */
+export function trustedPath(searchPath: string, untrusted: string[]): string {
   const isTrusted = (folder: string): boolean =>
-    !writable.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? folder, root));
-  return findProgram(name, searchPath.split(":").filter(isTrusted).join(":"));
+    !untrusted.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? folder, root));
+  return searchPath.split(":").filter((folder) => folder.startsWith("/") && isTrusted(folder)).join(":");
 }

@@ -7,6 +7,8 @@ export interface Policy {
   writable: string[];
   /** Unreadable, even inside a readable or writable folder. */
   hidden: string[];
+  /** Besides the writable folders, those whose programs must never run unconfined. */
+  untrusted?: string[];
   /** The operator's home. Only the paths named above show through it. */
   home: string;
   /** A private folder with `tmp` and `home` in it, shared by the hosts of one session. */

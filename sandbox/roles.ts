@@ -49,18 +49,35 @@ export function ownFiles(): string[] {
   return [Deno.execPath(), ...cache, ...sources].filter((path) => realPath(path));
 }
 
+/** When a file under `folder` last changed. */
+function lastChange(folder: string): number {
+  const times = [...Deno.readDirSync(folder)].map(({ name, isDirectory }) =>
+    isDirectory ? lastChange(`${folder}/${name}`) : modified(`${folder}/${name}`)
+  );
+  return Math.max(0, ...times);
+}
+
+function modified(path: string): number {
+  try {
+    return Deno.statSync(path).mtime?.getTime() ?? 0;
+  } catch {
+    return 0;
+  }
+}
+
 /**
- * Fills Deno's cache with `modules`, because a confined process can neither download nor keep what it compiles.
- * A stamp in the cache skips this for a day, which is soon enough for a checkout whose files change.
+ * Fills Deno's cache with `modules`, because a confined process can neither download nor keep what it compiles, and
+ * waits on each attempt to. A stamp for each module skips this until a checkout's files change.
  */
 export async function warmCache(modules: string[]): Promise<void> {
   if (Deno.build.standalone) return;
-  const stamp = join(denoDir(), "gen", `yuj-${PACKAGE.href.replace(/\W+/g, "-").slice(-200)}`);
-  const stamped = realPath(stamp) && Deno.statSync(stamp).mtime;
-  if (stamped && Date.now() - stamped.getTime() < 86_400_000) return;
+  const stampOf = (module: string): string =>
+    join(denoDir(), "gen", `yuj-${Deno.version.deno}-${module.replace(/\W+/g, "-").slice(-200)}`);
+  const changed = CHECKOUT ? Math.max(lastChange(`${CHECKOUT}tools`), lastChange(`${CHECKOUT}sandbox`)) : 0;
+  if (modules.every((module) => modified(stampOf(module)) > changed)) return;
   const entry = import.meta.resolve("./role_entry.ts");
   const args = ["cache", "-q", "--allow-import", "--node-modules-dir=none", ...CONFIG, entry, ...modules];
   const { success } = await new Deno.Command(Deno.execPath(), { args, cwd: "/", stdin: "null" }).output();
   // A cache that is read-only or offline may already be complete. If it is not, the host's start says so.
-  if (success) await Deno.writeTextFile(stamp, "").catch(() => {});
+  if (success) await Promise.allSettled(modules.map((module) => Deno.writeTextFile(stampOf(module), "warm")));
 }

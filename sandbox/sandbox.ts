@@ -4,6 +4,7 @@ import { landlock } from "./backends/landlock.ts";
 import { none } from "./backends/none.ts";
 import { HostConnection, HostError } from "./connection.ts";
 import { LAUNCHER } from "./linux/launch.ts";
+import { trustedPath } from "./paths.ts";
 import type { Policy, Program } from "./policy.ts";
 import { needsProxy, RELAY } from "./proxy/route.ts";
 import { roleProgram, warmCache } from "./roles.ts";
@@ -81,7 +82,8 @@ export class Sandbox {
       : undefined;
     const dispose = (): void => proxy?.[Symbol.dispose]();
     try {
-      const machine = { ...this.options, proxy: proxy?.folder };
+      const searchPath = trustedPath(this.options.searchPath, [...policy.writable, ...policy.untrusted ?? []]);
+      const machine = { ...this.options, searchPath, proxy: proxy?.folder };
       const { program, ...confinement } = await (await BACKENDS[name]()).confine(inner, policy, machine);
       return { program, confinement, [Symbol.dispose]: dispose };
     } catch (error) {

@@ -47,13 +47,17 @@ class Watch implements AsyncDisposable {
 
   constructor(readonly agent: Agent) {}
 
-  async around(access: Access, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
-    const writesGit = access.git === true;
+  async arm(): Promise<void> {
     const { Tripwire } = await import("./tripwire.ts"), { workspace, env } = this.agent;
     if (this.#tripwire?.workspace !== workspace) this.#tripwire = new Tripwire(workspace, folders(env).home);
     else if (this.#runEnded !== undefined) this.#tripwire.accept();
-    else if (writesGit) this.#acceptProtected();
     this.#runEnded = undefined;
+  }
+
+  async around(access: Access, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
+    await this.arm();
+    const writesGit = access.git === true;
+    if (writesGit) this.#acceptProtected();
     this.#writers += Number(writesGit);
     let output: ToolOutput, tripped: Tripped | undefined;
     try {
@@ -98,6 +102,12 @@ const watch = (agent: Agent): Watch => new Watch(agent);
 
 /** Undoes and reports what a call did to git's settings and hooks. */
 export const gitTripwire: Stage = ({ agent, tool, access }, next) =>
-  tool.effect === "execute" || tool.effect === "mutate" ? agent.shared(watch).around(access, next) : next();
+  tool.grant === "run" || tool.effect === "execute" || tool.effect === "mutate"
+    ? agent.shared(watch).around(access, next)
+    : next();
 
-export const gitGuard: Feature = { runEnd: (agent) => agent.shared(watch).endRun() };
+export const gitGuard: Feature = {
+  // The verify command runs the repository's code even if the model runs none.
+  runStart: (agent) => agent.options.verify ? agent.shared(watch).arm() : undefined,
+  runEnd: (agent) => agent.shared(watch).endRun(),
+};

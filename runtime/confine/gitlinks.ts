@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { entriesOf, entryAt, smallText } from "./small_file.ts";
 
-/** A larger index is not read, and counts as one whose nested repositories are unknown. */
+/** The bytes in a git index that the tripwire searches for nested repositories. */
 export const MAX_INDEX_BYTES = 512 * 1024 * 1024;
 
 const MODE_OFFSET = 24, STAT_BYTES = 40, EXTENDED = 0x4000, LONG_NAME = 0xfff, MAX_PATH_BYTES = 8192;

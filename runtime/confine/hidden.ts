@@ -3,7 +3,7 @@ import { isInside, realPath } from "../../sandbox/paths.ts";
 import { UsageError } from "../errors.ts";
 import { entriesOf, entryAt, MAX_SMALL_FILE_BYTES, smallText } from "./small_file.ts";
 
-/** Each hidden path is a mount, and bubblewrap takes only so many arguments. A hidden folder counts once. */
+/** The files and folders that are hidden from commands. Each is a mount, and bubblewrap takes only so many. */
 export const MAX_HIDDEN_PATHS = 1000;
 
 export interface Hidden {
@@ -27,9 +27,11 @@ export interface HiddenOptions {
 function readIgnoreFile(path: string, root: string): string[] {
   const real = realPath(path);
   const text = real && isInside(real, root) ? smallText(real) : undefined;
-  if (text !== undefined) return text.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith("#"));
+  // Text in another encoding would match nothing, and so hide nothing.
+  const isReadable = text !== undefined && !text.includes("\0");
+  if (isReadable) return text.split(/[\r\n]+/).filter((line) => line.trim() && !line.startsWith("#"));
   throw new UsageError(
-    `Cannot read ${path}, so what it hides is unknown. Make it a readable text file in the repository, ` +
+    `Cannot read ${path}, so what it hides is unknown. Make it a UTF-8 text file in the repository, ` +
       `of at most ${MAX_SMALL_FILE_BYTES} bytes.`,
   );
 }

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import data from "../../profiles/toolchains.json" with { type: "json" };
-import { isInside, realPath } from "../../sandbox/paths.ts";
+import { isInside, realPath, trustedPath } from "../../sandbox/paths.ts";
 import type { Policy } from "../../sandbox/policy.ts";
 import { ownFiles } from "../../sandbox/roles.ts";
 import { Sandbox } from "../../sandbox/sandbox.ts";
@@ -128,6 +128,9 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
   const readOnly = [...git.readOnly, ...existing(ownFiles()), ...ignored.sources];
   const secrets = existing([...inContainer ? [] : data.secrets, own.config, own.state, own.cache]);
 
+  const untrusted = [root, ...existing([...extraRoots, ...sandbox.writable_paths].map(placed))];
+  const hostEnv = { ...env, PATH: trustedPath(env.PATH ?? "", untrusted) };
+
   const inherited = inheritedEnv(settings, env);
   if (inContainer) delete inherited.PATH;
   return {
@@ -135,6 +138,7 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
       readable: [...new Set([...readable, ...readOnly, ...ownFiles()])],
       writable: [...new Set(writable)],
       hidden: [...secrets, ...ignored.paths],
+      untrusted,
       home,
       scratch,
       network: sandbox.network,
@@ -145,7 +149,7 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
       ...sandbox.env.inherit === "none" ? {} : tools.env,
       ...caches.env,
       ...isConfined ? GIT_SETTINGS : {},
-      ...access.git && isConfined ? await gitIdentity(repository, env) : {},
+      ...access.git && isConfined ? await gitIdentity(repository, hostEnv) : {},
       ...sandbox.env.set,
     },
     readOnly: [join(workspace, ".git"), ...readOnly].filter((path) => isWithin(path, [workspace, ...extraRoots])),

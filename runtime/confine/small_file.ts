@@ -1,4 +1,4 @@
-/** Ignore files and git's own settings are read only up to this size. */
+/** The bytes in an ignore file, and in a git setting or hook that the tripwire can restore. */
 export const MAX_SMALL_FILE_BYTES = 1024 * 1024;
 
 /** What is at `path`, without following a last symlink. */

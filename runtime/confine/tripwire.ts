@@ -1,4 +1,3 @@
-import { closeSync, constants, openSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { isInside, realPath } from "../../sandbox/paths.ts";
 import { messageOf } from "../errors.ts";
@@ -31,6 +30,7 @@ function isHarmless(path: string, before?: Entry, now?: Entry): boolean {
 
 /** Works in `folder` through a descriptor, so that a process that swaps it for a link cannot redirect the work. */
 function inFolder(folder: string, work: (pinned: string) => void): void {
+  const { closeSync, constants, openSync } = process.getBuiltinModule("node:fs");
   const descriptor = openSync(folder, constants.O_RDONLY | constants.O_DIRECTORY);
   try {
     const pinned = Deno.build.os === "linux" ? `/proc/self/fd/${descriptor}` : folder;

@@ -4,7 +4,7 @@ import { ABI, landlockAbi } from "../linux/landlock.ts";
 import { launched } from "../linux/launch.ts";
 import { AF } from "../linux/seccomp.ts";
 import { type Mount, mountsOf } from "../mounts.ts";
-import { findTrusted } from "../paths.ts";
+import { findProgram } from "../paths.ts";
 import { routeTo } from "../proxy/route.ts";
 
 const ISOLATION = ["--unshare-all", "--new-session", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"];
@@ -27,7 +27,7 @@ function mountFlags(mounts: Mount[]): string[] {
 /** Private namespaces and mounts, with Landlock and seccomp inside them. */
 export const bwrap: Backend = {
   confine(program, policy, { searchPath, proxy }) {
-    const path = findTrusted("bwrap", searchPath, policy.writable);
+    const path = findProgram("bwrap", searchPath);
     if (!path) throw new SandboxError('bubblewrap is not installed. Install the "bubblewrap" package.');
     const abi = landlockAbi(), route = routeTo(proxy);
     const env = { HOME: policy.home, TMPDIR: "/tmp", ...route.env };

@@ -4,7 +4,7 @@ import { kept } from "../keeper.ts";
 import { launched } from "../linux/launch.ts";
 import { AF } from "../linux/seccomp.ts";
 import { type Mount, mountsOf } from "../mounts.ts";
-import { findTrusted, isInside } from "../paths.ts";
+import { findProgram, isInside } from "../paths.ts";
 import { routeTo } from "../proxy/route.ts";
 
 type Engine = "docker" | "podman";
@@ -74,11 +74,11 @@ async function userFlags(engine: Engine, path: string, env: Record<string, strin
   return /name=rootless|"rootless":true/.test(out ?? "") ? ["--user=0:0"] : [user];
 }
 
-function locate(engine: Engine, { searchPath, image }: Machine, writable: string[]): { path: string; image: string } {
+function locate(engine: Engine, { searchPath, image }: Machine): { path: string; image: string } {
   if (Deno.build.os !== "linux") {
     throw new SandboxError("a container runs this machine's own Deno, so it needs Linux. Use the auto backend.");
   }
-  const path = findTrusted(engine, searchPath, writable);
+  const path = findProgram(engine, searchPath);
   if (!path) throw new SandboxError(`${engine} is not on PATH. Install it, or choose another sandbox.backend.`);
   if (!image) throw new SandboxError("no image is named. Set sandbox.container_image to a local image with bash.");
   return { path, image };
@@ -87,8 +87,8 @@ function locate(engine: Engine, { searchPath, image }: Machine, writable: string
 /** The tool host in a container, with this machine's Deno and yuj mounted read-only. */
 export const container = (engine: Engine): Backend => ({
   async confine(program, policy, machine) {
-    const { path, image } = locate(engine, machine, policy.writable);
-    const clientEnv = machine.env ?? { PATH: machine.searchPath };
+    const { path, image } = locate(engine, machine);
+    const clientEnv = { ...machine.env, PATH: machine.searchPath };
     const [variables, user] = await Promise.all([
       imageEnv(engine, path, image, clientEnv),
       userFlags(engine, path, clientEnv),

@@ -5,9 +5,9 @@ import { SOCKET_NAME } from "./route.ts";
 import { allowList, isPublic, parseTarget } from "./rules.ts";
 import { hangUp, splice, writeAll } from "./splice.ts";
 
-/** A request whose line and headers are longer is refused. */
+/** The bytes in the line and headers of a request to the proxy. */
 export const MAX_HEAD_BYTES = 32 * 1024;
-/** More connections at once are closed, so that commands cannot use up the runtime's descriptors. */
+/** The connections that a sandbox has open to the proxy. More could use up the runtime's descriptors. */
 export const MAX_CONNECTIONS = 256;
 
 class Refusal extends Error {

@@ -80,9 +80,16 @@ testNeeding(["bwrap"], "without Landlock in the kernel, that backend refuses and
   assert.match(stdout, /bwrap: bubblewrap, seccomp/);
 });
 
-testNeeding(["bwrap"], "a bwrap that the repository put on PATH is not the one that runs", async () => {
-  using place = scratch({ "bin/bwrap": "#!/bin/sh\nexit 9" });
-  Deno.chmodSync(`${place.root}/bin/bwrap`, 0o755);
-  const env = { ...place.env, PATH: `${place.root}/bin:${place.env.PATH}` };
-  assert.equal((await runYuj(["sandbox", "-C", place.root, "--sandbox", "bwrap", "--", "true"], { env })).code, 0);
+testNeeding(["bwrap", "git"], "a program that the repository put on PATH never runs unconfined", async () => {
+  using place = scratch();
+  for (const name of ["bwrap", "git"]) {
+    writeFiles(place.root, { [name]: `#!/bin/sh\ntouch ${place.base}/ran\nexit 0` });
+    Deno.chmodSync(`${place.root}/${name}`, 0o755);
+  }
+  const env = { ...place.env, PATH: `${place.root}:${place.env.PATH}` };
+  for (const preset of ["allow-edits", "read-only"]) {
+    writeFiles(place.home, { ".config/yuj/config.toml": `[assistant]\npermission_preset = "${preset}"` });
+    const { code } = await runYuj(["sandbox", "-C", place.root, "--sandbox", "bwrap", "--", "git add ."], { env });
+    assert.deepEqual([code, "ran" in readFiles(place.base)], [0, false]);
+  }
 });

@@ -72,11 +72,13 @@ Deno.test("ignore files are read as people save them, from the root down, and ca
   assert.deepEqual(hidden, ["clé*", "!a.pem", "*.pem", "/top.secret"]);
 });
 
-Deno.test("an ignore file that leads outside, or matches too much, stops the start", async () => {
+Deno.test("an ignore file that leads outside, is in UTF-16 or matches too much, stops the start", async () => {
   using place = scratch({ "../outside": "x" });
   Deno.symlinkSync(`${place.base}/outside`, `${place.root}/.yujignore`);
   await assert.rejects(confine(place), /what it hides is unknown/);
   Deno.removeSync(`${place.root}/.yujignore`);
+  writeFiles(place.root, { ".yujignore": Uint8Array.of(0xff, 0xfe, 0x61, 0) });
+  await assert.rejects(confine(place), /UTF-8/);
   for (let n = 0; n <= MAX_HIDDEN_PATHS; n++) Deno.writeTextFileSync(`${place.root}/${n}.log`, "");
   writeFiles(place.root, { ".yujignore": "*.log" });
   await assert.rejects(confine(place), /Name their folders/);
