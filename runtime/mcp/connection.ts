@@ -40,6 +40,7 @@ export class Connection {
   #client?: Promise<Client>;
   #link?: Link;
   #relisting?: ReturnType<typeof setTimeout>;
+  #listed = false;
   #closed = false;
 
   constructor(readonly options: ConnectionOptions) {}
@@ -47,7 +48,7 @@ export class Connection {
   /** Connects and lists the tools. A failure becomes a warning. */
   async start(): Promise<void> {
     try {
-      await this.#list(await this.#connected(), true);
+      await this.#list(await this.#connected());
     } catch (error) {
       if (!this.#closed) this.options.warn(`is left out: ${this.#cause(error, this.options.connectMs)}`);
       await this.#drop();
@@ -59,8 +60,10 @@ export class Connection {
     // The SDK never stops listening to a signal, and would cancel calls that ended long ago.
     const inFlight = new AbortController(), abort = (): void => inFlight.abort("interrupted");
     signal.addEventListener("abort", abort);
+    let link: Link | undefined;
     try {
       const client = await Promise.race([this.#connected(), aborted(inFlight.signal)]);
+      link = this.#link;
       const request = { method: "tools/call", params: { name, arguments: input } };
       const reply = await client.request(request, ResultSchema, { timeout, signal: inFlight.signal });
       const result = CallToolResultSchema.safeParse(reply);
@@ -70,10 +73,10 @@ export class Connection {
       if (signal.aborted) {
         throw new ToolError("interrupted", "interrupted by the operator; the server may have acted already.");
       }
-      // A 404 says that the HTTP session has ended and the call was not taken. The protocol asks for a new session.
-      const expired = (error as { code?: number }).code === 404 && this.#link?.sessionId !== undefined;
+      // By the protocol a 404 says that the HTTP session has ended, and many servers say it with a 400.
+      const expired = link?.sessionId !== undefined && [400, 404].includes((error as { code: number }).code);
       const cause = this.#cause(error, timeout);
-      if (!(error instanceof McpError)) await this.#drop();
+      if (expired && link === this.#link) await this.#drop();
       if (expired && !renewed) return await this.call(name, input, signal, true);
       const late = isTimeout(error);
       const message = `the call to the MCP server ${this.options.name} failed: ${cause}`;
@@ -109,6 +112,7 @@ export class Connection {
       client.onclose = () => this.#link === link && (this.#client = undefined);
       client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#relistSoon(client));
       await Promise.race([client.connect(link, { timeout: 2 * this.options.connectMs }), late.promise]);
+      if (this.#listed) this.#relistSoon(client);
       return client;
     } catch (error) {
       clearTimeout(timer);
@@ -119,8 +123,11 @@ export class Connection {
     }
   }
 
-  async #list(client: Client, isFirst: boolean): Promise<void> {
-    this.options.listed(await listTools(client, this.options.connectMs, (text) => isFirst && this.options.warn(text)));
+  async #list(client: Client): Promise<void> {
+    this.options.listed(
+      await listTools(client, this.options.connectMs, (text) => this.#listed || this.options.warn(text)),
+    );
+    this.#listed = true;
   }
 
   #relistSoon(client: Client): void {
@@ -128,13 +135,14 @@ export class Connection {
     this.#relisting ??= setTimeout(() => {
       this.#relisting = undefined;
       // The earlier list stays in force, and a call will report what is wrong.
-      this.#list(client, false).catch(() => {});
+      this.#list(client).catch(() => {});
     }, RELIST_MS);
   }
 
   async #drop(): Promise<void> {
-    this.#client = undefined;
-    await this.#link?.close();
+    const link = this.#link;
+    this.#client = this.#link = undefined;
+    await link?.close();
   }
 
   #cause(error: unknown, ms: number): string {

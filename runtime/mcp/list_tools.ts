@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { PaginatedResultSchema, type Tool, ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ResultSchema, type Tool, ToolSchema } from "@modelcontextprotocol/sdk/types.js";
 
 /** The tools that are taken from one MCP server. */
 export const MAX_TOOLS = 1000;
@@ -30,9 +30,9 @@ export async function listTools(client: Client, timeout: number, warn: (text: st
   while (!cursors.has(cursor) && cursors.size < MAX_PAGES && declared.length <= MAX_TOOLS) {
     cursors.add(cursor);
     const options = { timeout: Math.max(1, deadline - performance.now()) };
-    const page = await client.request({ method: "tools/list", params: { cursor } }, PaginatedResultSchema, options);
+    const page = await client.request({ method: "tools/list", params: { cursor } }, ResultSchema, options);
     declared = declared.concat(page.tools ?? []);
-    cursor = page.nextCursor;
+    cursor = typeof page.nextCursor === "string" ? page.nextCursor : undefined;
   }
   if (declared.length > MAX_TOOLS || !cursors.has(cursor)) warn(`lists too many tools. The first ${MAX_TOOLS} count.`);
   const tools = declared.slice(0, MAX_TOOLS).map(usable);

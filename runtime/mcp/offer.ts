@@ -22,11 +22,19 @@ async function sandboxedTools(session: Session, catalog: Catalog, online: boolea
   return new Map(declared.map((tool) => [tool.name, tool]));
 }
 
-/** An MCP server for the session's sandboxed tools. `online` says whether their commands reach a network. */
-export async function offerTools(session: Session, catalog: Catalog, online: boolean): Promise<Server> {
+export interface OfferOptions {
+  catalog: Catalog;
+  /** Whether commands reach a network. */
+  online: boolean;
+  /** Gets what the operator should know, such as a weaker sandbox than the usual. */
+  notice(text: string): void;
+}
+
+/** An MCP server for the session's sandboxed tools. */
+export async function offerTools(session: Session, { catalog, online, notice }: OfferOptions): Promise<Server> {
   const tools = await sandboxedTools(session, catalog, online);
   const server = new Server({ name: "yuj", version: VERSION }, { capabilities: { tools: {} } });
-  let writing: Promise<unknown> = Promise.resolve();
+  let writing: Promise<unknown> = Promise.resolve(), reported = 0;
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...tools.values()] }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const tool = tools.get(params.name);
@@ -36,6 +44,9 @@ export async function offerTools(session: Session, catalog: Catalog, online: boo
     const result = tool.annotations!.readOnlyHint ? call() : writing.then(call);
     if (!tool.annotations!.readOnlyHint) writing = result.catch(() => {});
     const { text, status, images = [] } = await result;
+    const events = session.history();
+    for (const event of events.slice(reported)) if (event.type === "notice") notice(event.text);
+    reported = events.length;
     const pictures = images.map(({ mediaType, base64 }) => ({ type: "image", mimeType: mediaType, data: base64 }));
     return { content: [{ type: "text", text }, ...pictures], isError: status !== "ok" };
   });

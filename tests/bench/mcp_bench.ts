@@ -1,11 +1,11 @@
-import { encode } from "gpt-tokenizer";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { withServers } from "../support/mcp.ts";
 import { serveMcp } from "../support/mcp_server.ts";
 
 async function firstRequestTokens(servers, catalog, mode) {
   await using repo = await withServers(servers, { settings: { tools: { catalog }, agent: { tool_search: { mode } } } });
   const [{ system, tools }] = (await repo.run([])).requests;
-  return encode(system + JSON.stringify(tools)).length;
+  return countTokens(system + JSON.stringify(tools));
 }
 
 export default async function (report) {

@@ -28,21 +28,22 @@ export default async function mcp(invocation: Invocation): Promise<number> {
   const given = await optionsOf(invocation);
   const options = { ...given, unattended: true, settings: mergeLayers(given.settings ?? {}, SERVING) };
   const { settings, warnings } = loadSettings(options);
-  for (const warning of warnings) invocation.err.print(`yuj: ${warning}`);
+  const notice = (text: string): void => invocation.err.print(`yuj: ${text}`);
+  warnings.forEach(notice);
   const { backend, network, allowed_domains } = settings.sandbox;
   const online = backend === "none" || network === "on" || allowed_domains.length > 0;
 
   using trap = trapSignals();
   const session = await startSession(options);
   try {
-    const server = await offerTools(session, await loadCatalog(settings), online);
+    const server = await offerTools(session, { catalog: await loadCatalog(settings), online, notice });
     const ended = Promise.withResolvers<unknown>();
     if (trap.signal.aborted) return 0;
     trap.signal.addEventListener("abort", ended.resolve);
     process.stdin.on("end", ended.resolve);
     process.stdout.on("error", ended.resolve);
     server.onclose = () => ended.resolve(undefined);
-    server.onerror = ({ message }) => invocation.err.print(`yuj: Cannot take a message: ${message.split("\n")[0]}`);
+    server.onerror = ({ message }) => notice(`Cannot take a message: ${message.split("\n")[0]}`);
     await server.connect(new StdioServerTransport());
     await ended.promise;
     await server.close();

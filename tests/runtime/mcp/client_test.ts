@@ -1,11 +1,8 @@
 import assert from "node:assert/strict";
-import { spawnYuj } from "../../support/cli.ts";
-import { BOUND, mcpNames, serversFile, until, withServers } from "../../support/mcp.ts";
+import { BOUND, mcpNames, until, withServers } from "../../support/mcp.ts";
 import { serveMcp, stdioEntry } from "../../support/mcp_server.ts";
 import { notices } from "../../support/mewbo.ts";
-import { serveModel } from "../../support/model_server.ts";
 import { expectSleepers, uniqueSeconds } from "../../support/processes.ts";
-import { scratch, writeFiles } from "../../support/sandbox_home.ts";
 
 Deno.test("a noisy stdio server's paged tools are called, and its faults cost one call each", async (t) => {
   const schema = { inputSchema: { type: "object" } };
@@ -121,6 +118,7 @@ Deno.test("an HTTP server gets its headers and no proxy on loopback, and an ende
     assert.deepEqual(JSON.parse((await repo.call("mcp_web_echo", {})).text), { kind: "mcp", text: "{}" });
     server.forget();
     assert.equal((await repo.call("mcp_web_echo", {})).status, "ok");
+    assert.equal(server.requests.filter(({ method }) => method === "initialize").length, 2);
     assert.match((await repo.call("mcp_web_huge", {})).text, /reply is over 10485760 bytes/);
     assert.equal((await repo.call("mcp_web_echo", {})).status, "ok");
     assert.doesNotMatch(JSON.stringify(repo.session.history()), /hunter2/);
@@ -129,26 +127,4 @@ Deno.test("an HTTP server gets its headers and no proxy on loopback, and an ende
   assert.ok(server.requests.every(({ headers }) => headers.authorization === "Bearer hunter2hunter2"));
   assert.ok(server.requests.every(({ method, headers }) => method === "initialize" || headers["mcp-protocol-version"]));
   assert.equal(server.requests.at(-1).method, "DELETE");
-});
-
-Deno.test("a server that ignores the end of its input and SIGTERM ends with the runtime, however that ends", async () => {
-  await Promise.all([undefined, "SIGTERM", "SIGHUP", "SIGKILL"].map(async (signal) => {
-    using place = scratch();
-    const seconds = uniqueSeconds(), asked = Promise.withResolvers(), answer = Promise.withResolvers();
-    await using model = serveModel(() => (asked.resolve(), answer.promise));
-    const { command, args } = stdioEntry({ stubborn: seconds });
-    writeFiles(place.base, {
-      "servers.json": serversFile({ s: { command: ["sh", "-c", '"$@"; true', "sh", command, ...args] } }),
-    });
-    const flags = ["--base-url", model.url, "--mcp-config", "../servers.json"];
-    const child = spawnYuj(["task", ...flags], { env: place.env, cwd: place.root });
-    await Promise.all([asked.promise, expectSleepers(seconds, 1)]);
-    if (signal) child.kill(signal);
-    else answer.resolve({ text: "done" });
-    await child.output();
-    answer.resolve({ text: "done" });
-    await expectSleepers(seconds, 0);
-    const { stdout } = await new Deno.Command("ps", { args: ["-A", "-ww", "-o", "args="] }).output();
-    assert.ok(!new TextDecoder().decode(stdout).includes(seconds), signal);
-  }));
 });

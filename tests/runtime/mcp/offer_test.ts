@@ -3,12 +3,14 @@ import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 // @ts-types="@modelcontextprotocol/sdk/client/stdio"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { listSessions } from "../../../runtime/session/store.ts";
+import { startSession } from "../../../runtime/session/open.ts";
+import { findSession, listSessions } from "../../../runtime/session/store.ts";
 import { PROJECT, runYuj } from "../../support/cli.ts";
 import { serversFile } from "../../support/mcp.ts";
 import { names } from "../../support/mewbo.ts";
 import { expectSleepers, uniqueSeconds } from "../../support/processes.ts";
 import { readFiles, scratch, writeFiles } from "../../support/sandbox_home.ts";
+import { scriptedModel } from "../../support/workspace.ts";
 
 async function connect({ env, root }, ...flags) {
   const client = new Client({ name: "test", version: "1" });
@@ -55,9 +57,12 @@ Deno.test("the SDK's client drives yuj mcp, through the same gates and sandbox",
   assert.deepEqual(listSessions(place), []);
 });
 
-Deno.test("yuj mcp offers the mewbo catalog too", async () => {
+Deno.test("yuj mcp offers the mewbo catalog too, and is not taken for the latest session", async () => {
   using place = scratch({ "a.txt": "one\n" });
+  await using earlier = await startSession({ env: place.env, cwd: place.root, model: scriptedModel() });
+  await earlier.run("task").outcome;
   await using yuj = await connect(place, "--catalog", "mewbo");
+  assert.equal(findSession("latest", { env: place.env, cwd: place.root }), earlier.id);
   for (const _ of [1, 2]) {
     assert.equal(JSON.parse((await yuj.call("read_file", { path: "a.txt" })).text).text, "1\tone");
   }

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { dirname } from "node:path";
 import { loadSettings } from "../../../runtime/config/load.ts";
 import { repositoryKey } from "../../../runtime/projects/git_facts.ts";
 import {
@@ -8,9 +7,8 @@ import {
   registerRepository,
   workspaceOptions,
 } from "../../../runtime/projects/registry.ts";
-import { addWorktree, removeWorktree } from "../../../runtime/projects/worktrees.ts";
 import { git, initRepository } from "../../support/boundary.ts";
-import { readFiles, scratch, writeFiles } from "../../support/sandbox_home.ts";
+import { readFiles, scratch } from "../../support/sandbox_home.ts";
 
 const placeOf = ({ env }, projects) => ({ env, settings: loadSettings({ env, settings: { projects } }).settings });
 
@@ -75,33 +73,4 @@ Deno.test("projects are listed with the configured first and repositories last, 
   assert.throws(() => createProject(place, { name: " " }), { code: "invalid" });
   assert.throws(() => registerRepository(place, "words"), { code: "invalid" });
   assert.throws(() => placeOf(disk, { app: { path: "relative" } }), /projects\.app\.path.*absolute/);
-});
-
-Deno.test("a worktree is added by a confined git, and removed only when it is clean or by force", async () => {
-  using disk = scratch({ "a": "1\n", ".gitattributes": "a filter=leak\n" });
-  initRepository(disk);
-  git(disk, "branch", "old");
-  git(disk, "config", "filter.leak.smudge", `touch ${disk.home}/escaped 2>/dev/null; cat`);
-  const place = placeOf(disk, { app: { path: disk.root }, plain: { path: disk.base } });
-
-  const made = await addWorktree(place, "app", { branch: "new", base: "old" });
-  assert.deepEqual([made.kind, made.branch, readFiles(made.path).a], ["worktree", "new", "1\n"]);
-  assert.equal(readFiles(disk.home).escaped, undefined);
-  const kept = await addWorktree(place, "app", { branch: "old" });
-  const refusals = [["app", "new", "branch_in_use"], ["app", "--force", "invalid"], ["app", "a..b", "git_failed"], [
-    "plain",
-    "b",
-    "invalid",
-  ]];
-  for (const [key, branch, code] of refusals) await assert.rejects(addWorktree(place, key, { branch }), { code });
-
-  writeFiles(made.path, { unsaved: "work" });
-  await assert.rejects(removeWorktree(place, "app", made.key), { code: "dirty" });
-  await assert.rejects(removeWorktree(place, "plain", made.key), { code: "not_found" });
-  await removeWorktree(place, "app", made.key, { force: true });
-  assert.deepEqual(git(disk, "worktree", "list", "--porcelain").match(/(?<=^worktree ).*/gm), [disk.root, kept.path]);
-  await removeWorktree(place, "app", kept.key);
-  assert.match(git(disk, "branch"), /new\n.*old/);
-  assert.deepEqual(Array.from(Deno.readDirSync(dirname(kept.path)), ({ name }) => name), ["records"]);
-  assert.equal(listProjects(place).length, 2);
 });

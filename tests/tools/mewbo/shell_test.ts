@@ -182,3 +182,13 @@ testNeeding(["bwrap"], "shell_denied_paths hides paths, and shell_sandbox = fals
     assert.equal(stdout, expected);
   }
 });
+
+Deno.test("typing into a shell asks for approval, and reading or killing it does not", async () => {
+  const asked = [];
+  await using repo = await mewboWorkspace({}, { approve: ({ subject }) => (asked.push(subject), { approve: true }) });
+  const { shell_id } = await repo.json("aider_shell_tool", { command: "bash", run_in_background: true });
+  for (const operation of ["write", "read", "list", "kill"]) {
+    await repo.call("shell_session_tool", { operation, shell_id, input: "echo typed" });
+  }
+  assert.deepEqual(asked, ["bash", "echo typed"]);
+});
