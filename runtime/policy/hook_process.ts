@@ -3,7 +3,7 @@ import { findProgram, isInside, realPath } from "../../sandbox/paths.ts";
 import { Process, within } from "../../tools/commands/process.ts";
 import { messageOf } from "../errors.ts";
 
-/** The most that one hook can add to the model's context, as a reason or as additional context. */
+/** The longest reason or additional context that a hook can give the model, in characters. */
 export const MAX_HOOK_CHARS = 10_000;
 
 const STOP_GRACE_MS = 200;

@@ -38,7 +38,8 @@ export const permissions: Stage = async (call, next) => {
     );
   }
   if (verdict?.decision === "ask") asks.push({ reason: `It falls under ${verdict.source}.`, rule: verdict.rule });
-  if (!verdict && tool.asks) asks.push({ reason: "No rule allows it.", rule: "default", builtIn: true });
+  const asksByDefault = tool.asks && tool.reach?.(call.input, agent.settings) !== "none";
+  if (!verdict && asksByDefault) asks.push({ reason: "No rule allows it.", rule: "default", builtIn: true });
   const reason = agent.options.unattended ? undefined : await risk(call);
   if (reason) asks.push({ reason: `It is risky: ${reason}.`, rule: "risky_command", builtIn: true });
   return await next();

@@ -25,7 +25,6 @@ for (const [runner, lastFailed] of [["jest", /Tests: +1 failed, 1 total/], ["vit
       passingPath: "add.test.js",
       onePassed: /Tests:? .*1 passed/,
       lastFailed,
-      timeout: 12,
       hang: (seconds) => ({
         "hang.test.js": `test("hangs", () => { require("node:child_process").execSync("sleep ${seconds}") });\n`,
       }),
@@ -44,7 +43,7 @@ testNeeding(["deno", "ps"], "deno test passes, fails, narrows and times out", ()
     onePassed: /ok \| 1 passed \| 0 failed \| 1 filtered/,
     hang: (seconds) => ({
       "hang_test.js":
-        `Deno.test("hangs", async () => { await new Deno.Command("sleep", { args: ["${seconds}"] }).output() });\n`,
+        `Deno.test("hangs", async () => { await new Deno.Command("sh", { args: ["-c", "sleep ${seconds}"] }).output() });\n`,
     }),
   }));
 
@@ -60,7 +59,6 @@ testNeeding(["cargo", "ps"], "cargo passes, fails, narrows and times out", () =>
     failureCode: 101,
     passingPath: "tests/add.rs",
     onePassed: /ok\. 1 passed/,
-    timeout: 12,
     hang: (seconds) => ({
       "tests/hang.rs":
         `#[test]\nfn hangs() { std::process::Command::new("sleep").arg("${seconds}").status().unwrap(); }\n`,
@@ -80,7 +78,6 @@ testNeeding(["go", "ps"], "go passes, fails, narrows and times out", () =>
     },
     passingPath: "add",
     onePassed: /ok +\tsums\/add\t\S+\n/,
-    timeout: 45,
     hang: (seconds) => ({
       "hang/hang_test.go": goTest("hangs", `exec.Command("sleep", "${seconds}").Run()`, 'import "os/exec"\n'),
     }),
@@ -105,6 +102,7 @@ testNeeding(["cmake", "ctest", "cc", "make", "ps"], "ctest passes, fails, narrow
       assert.match((await repo.call("run_tests", {})).text, /status="error" runner="ctest">\n.*build the project/);
       await inSandbox("cmake -B build && cmake --build build")(repo);
     },
+    rebuild: inSandbox("cmake -B build"),
     failureCode: 8,
     onePassed: /0 tests failed out of 1/,
     lastFailed: /1 tests failed out of 1/,
@@ -148,7 +146,6 @@ testNeeding(["mvn", "ps"], "maven passes, fails, narrows and times out", () =>
     },
     passingPath: "src/test/java/sums/AddTest.java",
     onePassed: /Tests run: 1, Failures: 0/,
-    timeout: 25,
     hang: (seconds) =>
       javaTest("HangTest", "hangs", `new ProcessBuilder("sh", "-c", "sleep ${seconds}").start().waitFor();`),
   }));

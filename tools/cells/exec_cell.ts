@@ -4,6 +4,7 @@ import type { ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
 import { CELL_FUNCTIONS } from "./functions.ts";
 
+/** The longest source of a cell, in characters. */
 export const MAX_CELL_CHARS = 65_536;
 
 const EXAMPLES = {

@@ -10,7 +10,8 @@ export interface Order {
   max_memory: number;
 }
 
+/** The memory that a cell may use, in bytes. */
 export const MAX_CELL_MEMORY = 512 * 1024 * 1024;
 
-/** The longest line that a cell may write to standard error. */
+/** The longest call that a cell may make, in characters. */
 export const MAX_CALL_CHARS = 1_000_000;

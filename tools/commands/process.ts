@@ -2,7 +2,7 @@ import type { Scope } from "../context.ts";
 import { ToolError } from "../result.ts";
 import { OutputBuffer } from "./output_buffer.ts";
 
-/** Linux refuses a single argument of 128 KiB. */
+/** The longest command, in bytes. Linux refuses a single argument of 128 KiB. */
 export const MAX_COMMAND_BYTES = 130_000;
 
 /** How long a process group has between SIGTERM and SIGKILL. */
@@ -53,6 +53,18 @@ export function checkArguments(argv: string[]): void {
   }
 }
 
+/**
+ * Deno would search a relative folder of `PATH` from `/` and then start what it found from `cwd`. A shell does the
+ * search instead, since this Worker may not look at those folders, and then hands on the whole `PATH`.
+ */
+function fromAbsoluteFolders(options: ProcessOptions): ProcessOptions {
+  const { argv, env } = options;
+  const PATH = env.PATH?.split(":").filter((folder) => folder.startsWith("/")).join(":");
+  if (PATH === env.PATH || argv[0].includes("/")) return options;
+  const script = 'found=$(command -v "$1") || found=/$1; PATH=$0; shift; exec "$found" "$@"';
+  return { ...options, argv: ["/bin/sh", "-c", script, env.PATH, ...argv], env: { ...env, PATH } };
+}
+
 /** Whether the work ends within `ms`. */
 export async function within(work: Promise<unknown>, ms: number): Promise<boolean> {
   const late = Promise.withResolvers<boolean>();
@@ -76,8 +88,9 @@ export class Process {
   /** The number of a group that was seen empty may since have gone to another. */
   #hasMembers = true;
 
-  constructor({ argv, cwd, env, input, channel }: ProcessOptions) {
-    checkArguments(argv);
+  constructor(options: ProcessOptions) {
+    checkArguments(options.argv);
+    const { argv, cwd, env, input, channel } = fromAbsoluteFolders(options);
     try {
       this.#child = new Deno.Command(argv[0], {
         args: argv.slice(1),

@@ -4,7 +4,7 @@ import { RESERVED } from "./plain.ts";
 import type { Redirect, Span, Word } from "./types.ts";
 import { isAssignment, type Reading, simpleCommand, wordAt } from "./words.ts";
 
-/** The depth of the syntax tree, in which each `&&` of a chain is a level. */
+/** The deepest syntax tree of a command that is read, in levels. Each `&&` of a chain is a level. */
 export const MAX_TREE_DEPTH = 400;
 /** A substitution counts for more, since each one around a word reads that word again. */
 const SUBSTITUTION_LEVELS = 24;

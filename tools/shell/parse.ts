@@ -7,8 +7,9 @@ export type { ParsedShell, Redirect, SimpleCommand, Word } from "./types.ts";
 
 /** The characters that are read for one command, those of the strings inside it included. */
 export const MAX_SHELL_CHARS = 512 * 1024;
-/** Wrappers and strings inside one another, as in `sudo env bash -c "eval …"`. */
+/** How deep wrappers and strings are read inside one another in a command, as in `sudo env bash -c "eval …"`. */
 export const MAX_SHELL_NESTING = 16;
+/** The time that parsing one command may take, in milliseconds. After that it counts as unreadable. */
 export const MAX_PARSE_MS = 2000;
 
 /** What is left for one call of `parseShell`. */

@@ -56,6 +56,7 @@ export function firstPresent(paths: string[], root: string): string | undefined 
   });
 }
 
+/** The largest project file, such as `package.json`, that is searched for a test runner's name, in bytes. */
 export const MAX_MANIFEST_BYTES = 4_000_000;
 
 function holds(path: string, text: string): boolean {

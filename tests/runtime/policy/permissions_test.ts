@@ -76,6 +76,7 @@ Deno.test("the mewbo catalog asks before edits and commands, unless a rule allow
   await guard.expect([
     ["run", "read_file", { path: "f" }],
     ["run", "aider_shell_tool", { command: "ls" }],
+    ["run", "shell_session_tool", { operation: "list" }],
     ["ask", "aider_shell_tool", { command: "ls; touch g" }],
     ["deny", "aider_shell_tool", { command: "ls; curl x" }],
     ["ask", "aider_edit_block_tool", { content: "g\n```\n<<<<<<< SEARCH\n=======\na\n>>>>>>> REPLACE\n```\n" }],
@@ -127,4 +128,13 @@ Deno.test("read-only lets the plan be written, but not through a link", async ()
   await Deno.remove(`${guard.repo.root}/${plan.path}`);
   await Deno.symlink("../f", `${guard.repo.root}/${plan.path}`);
   await guard.expect([["deny", "write", plan]]);
+});
+
+Deno.test("a patch that is sent through the shell meets the rules for edits", async () => {
+  await using guard = await guarded({}, { permissions: { rules: { bash: "allow", edit: { "*.lock": "deny" } } } });
+  const add = (path) => ({
+    cmd: `apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: ${path}\n+1\n*** End Patch\nEOF`,
+  });
+  await guard.expect([["deny", "bash", add("a.lock")], ["run", "bash", add("a")]]);
+  assert.deepEqual(await guard.repo.files(), { a: "1\n" });
 });

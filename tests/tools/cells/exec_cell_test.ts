@@ -110,7 +110,10 @@ Deno.test("a memory hog, a long output and an endless call each end in a clear r
   await cell.expect([
     ["const all = []; for (;;) all.push(new Uint8Array(2 ** 24).fill(1))", /status 137\n+.*memory limit of 512 MiB/],
     ["const all = []; for (;;) all.push(new Array(2 ** 20).fill(0.5))", /status 137\n+.*memory limit of 512 MiB/],
-    ['for (let n = 0; n < 99; n++) console.log("x".repeat(1e6)); console.log("END")', /^x+[^]*characters omitted[^]*\nEND\n$/],
+    [
+      'for (let n = 0; n < 99; n++) console.log("x".repeat(1e6)); console.log("END")',
+      /^x+[^]*characters omitted[^]*\nEND\n$/,
+    ],
     ["for (;;) Deno.stderr.writeSync(new Uint8Array(65536).fill(120))", /status 137: a call was over 1000000 char/],
   ]);
 });

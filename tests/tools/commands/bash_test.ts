@@ -75,3 +75,10 @@ testNeeding(["git"], "git opens no pager and no editor", async () => {
   }
   assert.match(text, /change 0\n[^]*exited \(0; reason=exit\)/);
 });
+
+Deno.test("a relative folder on PATH serves the command, and does not choose the shell", async () => {
+  const files = { "bin/bash": "#!/bin/sh\necho wrong\n", "bin/hello": '#!/bin/sh\necho "$PATH"\n' };
+  const prepare = ({ root }) => Object.keys(files).forEach((path) => Deno.chmodSync(`${root}/${path}`, 0o755));
+  await using repo = await workspace(files, { prepare, env: { PATH: "bin:/usr/bin:/bin" } });
+  assert.match((await repo.call("bash", { cmd: "hello" })).text, /^bin:\/usr\/bin/);
+});
