@@ -4,7 +4,7 @@ import { diffTree, fields, pathChanges } from "./store.ts";
 import type { DiffOptions, WorkspaceDiff } from "./types.ts";
 
 /** The plan is no part of the work. */
-const WORK = "-- ':(exclude).solver'";
+export const WORK = "-- ':(exclude).solver'";
 
 export async function diffBetween(
   shell: GitShell,

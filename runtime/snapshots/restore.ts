@@ -56,6 +56,24 @@ export async function checkOut(shell: GitShell, store: string, snapshot: string,
   await setModes(shell, folder, [...notes.modes]);
 }
 
+/** Commits a checkout in a `.git` of its own. The objects are copied, since the store is out of its users' reach. */
+export async function makeRepository(
+  shell: GitShell,
+  snapshot: string,
+  folder: string,
+  ignored: string[],
+): Promise<void> {
+  const { tree } = partsOf(snapshot);
+  await shell.run(
+    `${inside(folder)} store=$GIT_DIR; unset GIT_DIR GIT_WORK_TREE; git init -q --template=; mkdir .git/info
+    tr '\\0' '\\n' >.git/info/exclude
+    echo ${tree} | git --git-dir="$store" pack-objects -q --revs --window=0 --stdout | git index-pack --stdin
+    git update-ref HEAD "$(git -c user.name=yuj -c user.email=yuj@localhost commit-tree -m Start ${tree})"
+    git read-tree HEAD; git update-index -q --refresh || :`,
+    ignored,
+  );
+}
+
 async function setModes(shell: GitShell, folder: string, modes: [path: string, mode: number][]): Promise<void> {
   for (const [mode, group] of Map.groupBy(modes, ([, mode]) => mode)) {
     await shell.run(`${inside(folder)} xargs -0 chmod -- ${mode.toString(8)}`, group.map(([path]) => path));

@@ -5,12 +5,13 @@ import type { Settings } from "../config/schema.ts";
 import { type Access, confinementOf } from "../confine/policy.ts";
 import { entryAt } from "../confine/small_file.ts";
 import { messageOf } from "../errors.ts";
-import { GitShell } from "./git_shell.ts";
+import { entriesBetween, type Entry } from "./contents.ts";
+import { GitShell, quote } from "./git_shell.ts";
 import { inheritedRules } from "./inherited_rules.ts";
-import { partsOf } from "./notes.ts";
+import { partsOf, readNotes } from "./notes.ts";
 import { diffBetween } from "./patch.ts";
 import { type Place, Recorder } from "./recorder.ts";
-import { checkOut, restore, type Restored } from "./restore.ts";
+import { checkOut, makeRepository, restore, type Restored } from "./restore.ts";
 import { changesBetween, createStore, fields } from "./store.ts";
 import type { DiffOptions, PathChange, WorkspaceDiff } from "./types.ts";
 
@@ -75,12 +76,30 @@ export class SnapshotStore implements AsyncDisposable {
     return this.#reading(({ shell }) => diffBetween(shell, from, to, options));
   }
 
-  /** Writes a snapshot's files, with their modes, into a folder that is empty or missing. */
-  checkOut(snapshot: string, folder: string): Promise<void> {
-    return this.#writing(
-      { workspace: "read", writable: [folder] },
-      ({ shell, place }) => checkOut(shell, place.store, snapshot, Deno.realPathSync(folder)),
-    );
+  /** The paths of `diff`, with what `read` needs to give their contents. */
+  entries(from: string, to: string): Promise<Entry[]> {
+    return this.#reading(({ shell }) => entriesBetween(shell, from, to));
+  }
+
+  read(blob: string): Promise<Uint8Array> {
+    return this.#reading(({ shell }) => shell.run(`git cat-file blob ${quote(blob)}`));
+  }
+
+  /** The files that were too large or unreadable when the snapshot was taken. */
+  unsaved(snapshot: string): string[] {
+    return readNotes(this.site.store, partsOf(snapshot).notes).leftOut;
+  }
+
+  /**
+   * Writes a snapshot's files, with their modes, into a folder that is empty or missing. With `repository`, they are
+   * also the one commit of a new repository there, which ignores what the workspace ignores.
+   */
+  checkOut(snapshot: string, folder: string, { repository = false } = {}): Promise<void> {
+    return this.#writing({ workspace: "read", writable: [folder] }, async ({ shell, place }) => {
+      const real = Deno.realPathSync(folder);
+      await checkOut(shell, place.store, snapshot, real);
+      if (repository) await makeRepository(shell, snapshot, real, place.inherited);
+    });
   }
 
   /** Makes the workspace what it was. `onSaved` gets the snapshot of the present before the first write. */

@@ -1,0 +1,106 @@
+import { join, resolve } from "node:path";
+import { isInside, realPath } from "../../sandbox/paths.ts";
+import { ToolError } from "../../tools/result.ts";
+import type { Agent } from "../agent/agent.ts";
+import { folders } from "../config/folders.ts";
+import type { Settings } from "../config/schema.ts";
+import { findHidden } from "../confine/hidden.ts";
+import { findRepository } from "../confine/repository.ts";
+import { messageOf } from "../errors.ts";
+import { makeFolder } from "../session/disk.ts";
+import { scratchFolder } from "../session/store.ts";
+import { SnapshotStore } from "../snapshots/snapshot_store.ts";
+import { newTracker } from "../snapshots/tracker.ts";
+import type { SubagentStartEvent } from "./events.ts";
+import { rootOf } from "./lineage.ts";
+
+export type Copy = NonNullable<SubagentStartEvent["copy"]>;
+
+/** The settings and the environment that an agent runs with. */
+export type Surroundings = Pick<Agent, "settings" | "env">;
+
+export function taskFolder(root: Agent, taskId: string): string {
+  return join(root.folder, "subagents", taskId);
+}
+
+/** A copy's path ends in the whole path of its original, so that a rule about an absolute path can follow it. */
+function copiesFolder(root: Agent, taskId: string): string {
+  return join(scratchFolder(root.id, root), "copies", taskId);
+}
+
+function followingRules(rules: Settings["permissions"]["rules"], prefix: string): Settings["permissions"]["rules"] {
+  return Object.fromEntries(
+    Object.entries(rules).map(([tool, patterns]) => {
+      if (typeof patterns === "string") return [tool, patterns];
+      const both = Object.entries(patterns).flatMap(([pattern, decision]) =>
+        (pattern.startsWith("/") ? [pattern, prefix + pattern] : [pattern]).map((each) => [each, decision])
+      );
+      return [tool, Object.fromEntries(both)];
+    }),
+  );
+}
+
+/** Where a path in the settings leads from the agent's workspace. */
+function placed(path: string, { workspace, env }: Agent): string {
+  const absolute = resolve(workspace, path.replace(/^~(?=\/|$)/, () => folders(env).home));
+  return realPath(absolute) ?? absolute;
+}
+
+/** The operator's environment for work in a copy. Hooks and git must not be looked up where the parent can write. */
+function withoutPlanted(parent: Agent): Agent["env"] {
+  const { workspace, env, settings } = parent;
+  const planted = [workspace, ...settings.sandbox.writable_paths.map((path) => placed(path, parent))];
+  const isPlanted = (folder: string): boolean =>
+    planted.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? "/", root));
+  return { ...env, PATH: (env.PATH ?? "").split(":").filter((folder) => !isPlanted(folder)).join(":") };
+}
+
+/** Narrows a child's settings so that, from its copy, it changes none of the parent's files and sees no hidden one. */
+export async function isolate(parent: Agent, settings: Settings, { folder }: Copy): Promise<Surroundings> {
+  const { workspace, env } = parent, { sandbox, permissions, state } = settings, { home } = folders(env);
+  const root = findRepository(workspace, home)?.root ?? workspace;
+  const globs = sandbox.unreadable_paths.map((glob) => glob.replace(/^~(?=\/|$)/, () => home));
+  const hidden = await findHidden({ workspace, root, ignoreFileNames: state.ignore_file_names, globs });
+  sandbox.unreadable_paths.push(...hidden.paths);
+  sandbox.readable_paths = sandbox.readable_paths.map((path) => placed(path, parent));
+  sandbox.writable_paths = sandbox.writable_paths.map((path) => placed(path, parent))
+    .filter((path) => !isInside(path, root) && !isInside(root, path));
+  permissions.rules = followingRules(permissions.rules, folder.slice(0, -workspace.length));
+  if (sandbox.backend === "none") {
+    for (const runsPrograms of [settings.formatter, settings.post_edit_check, settings.lsp]) {
+      runsPrograms.enabled = false;
+    }
+  }
+  return { settings, env: withoutPlanted(parent) };
+}
+
+/** The snapshots of a copy. They stay in the session's folder when the copy is gone. */
+export function copyStore(agent: Agent, taskId: string, folder: string): SnapshotStore {
+  const store = join(taskFolder(rootOf(agent), taskId), "snapshots.git");
+  const settings = { ...agent.settings, sandbox: { ...agent.settings.sandbox, writable_paths: [] } };
+  const site = { store, workspace: folder, settings, env: withoutPlanted(agent) };
+  return new SnapshotStore({ ...site, sandbox: () => agent.hosts.sandbox() });
+}
+
+export async function removeCopy(root: Agent, taskId: string): Promise<void> {
+  // What a command has made undeletable goes with the session's other temporary files.
+  await Deno.remove(copiesFolder(root, taskId), { recursive: true }).catch(() => {});
+}
+
+/** Copies the parent's workspace as it is now, into a repository of its own. */
+export async function makeCopy(parent: Agent, taskId: string): Promise<Copy> {
+  const root = rootOf(parent);
+  // A kill may have left half of one under this id.
+  await removeCopy(root, taskId);
+  await Deno.remove(taskFolder(root, taskId), { recursive: true }).catch(() => {});
+  try {
+    const folder = Deno.realPathSync(makeFolder(join(copiesFolder(root, taskId), parent.workspace)));
+    const original = await parent.shared(newTracker).store(), base = await original.take();
+    await original.checkOut(base, folder, { repository: true });
+    await using store = copyStore(parent, taskId, folder);
+    return { base, folder, first: await store.take() };
+  } catch (error) {
+    await removeCopy(root, taskId);
+    throw new ToolError("no_copy", `cannot copy the workspace for the subagent: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,73 @@
+import { applySubagent } from "../../tools/subagents/apply_subagent.ts";
+import { task } from "../../tools/subagents/task.ts";
+import { ToolError } from "../../tools/result.ts";
+import type { Agent } from "../agent/agent.ts";
+import type { Stage } from "../agent/call.ts";
+import type { Feature } from "../agent/feature.ts";
+import { Halt } from "../agent/halt.ts";
+import { checkLimits } from "../agent/limits.ts";
+import { progress } from "../session/progress.ts";
+import { totals } from "../session/summary.ts";
+import { childSlot, rootOf } from "./lineage.ts";
+
+const VIEWERS = ["cat", "grep", "head", "ls", "pwd", "stat", "tail", "wc"];
+const LAST_TURN = "This is your last turn. Reply with your report now, and call no tool.";
+
+async function ownAgents({ env }: Agent): Promise<string | undefined> {
+  const names = (await import("./definition.ts")).ownAgentNames(env);
+  return names.length > 0 ? `The operator has defined these subagents for task: ${names.join(", ")}.` : undefined;
+}
+
+export const subagents: Feature = {
+  tools: (agent) => agent.shared(childSlot).child?.lent ?? [],
+  prompt(agent): string | Promise<string | undefined> | undefined {
+    if (agent.shared(childSlot).child?.readOnly) {
+      return `A shell command must be a single ${VIEWERS.join(", ")}, with no pipe, redirection or wildcard.`;
+    }
+    const { settings, options } = agent;
+    const delegates = settings.tools.task_enabled && (options.allowedTools?.includes(task.name) ?? true);
+    return delegates ? agent.shared(ownAgents) : undefined;
+  },
+  beforeRequest(agent): void {
+    const { child } = agent.shared(childSlot);
+    if (!child) return;
+    const root = rootOf(agent), { turns } = agent.trace.view(totals);
+    // The session's tokens are shared. Its turns are its own.
+    checkLimits({ ...root, settings: { ...root.settings, loop: { ...root.settings.loop, max_turns: 0 } } });
+    if (turns >= child.maxTurns) throw new Halt("limit", `It used all ${child.maxTurns} of its turns.`);
+    if (turns > 0 && turns === child.maxTurns - 1) {
+      agent.trace.append({ type: "user_message", source: "runtime", text: LAST_TURN });
+    }
+  },
+};
+
+/** Refuses early so that the model hears why. The read-only tool host is what enforces it. */
+export const readOnlyChild: Stage = async (call, next) => {
+  if (!call.agent.shared(childSlot).child?.readOnly) return await next();
+  call.access = { workspace: "read" };
+  const command = call.tool.command?.(call.input);
+  if (command === undefined) return await next();
+  const { background, run_in_background, tty } = call.input as Record<string, unknown>;
+  const { whyNotReadOnly } = await import("../guidance/read_only_command.ts");
+  const why = background || run_in_background || tty
+    ? "there is no background work and no terminal"
+    : await whyNotReadOnly(command, { programs: VIEWERS, single: true });
+  if (!why) return await next();
+  throw new ToolError("read_only", `this subagent only reads: ${why}. Use one plain command that views files.`, {
+    status: "blocked",
+  });
+};
+
+/** Lets the permission rules test each path of a saved change set. */
+export const changeSetPaths: Stage = async (call, next) => {
+  if (call.tool !== applySubagent) return await next();
+  const { changes } = await (await import("./change_set.ts")).changeSetOf(call.agent, call.subject);
+  call.tool = { ...call.tool, paths: () => changes.map(({ path }) => path) };
+  return await next();
+};
+
+/** A call that goes on after a pause was approved when it began. Asking again would displace its child's request. */
+export const approvedBefore: Stage = ({ agent, tool, request, asks }, next) => {
+  if (tool.resumable && agent.trace.view(progress).started.has(request.id)) asks.length = 0;
+  return next();
+};

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import type { ToolSession } from "../session.ts";
+import { defineTool } from "../tool.ts";
+
+/** Its paths are not in its input, so the runtime supplies them for the permission rules. */
+export const applySubagent = defineTool({
+  name: "apply_subagent",
+  description: "Apply an isolated subagent's patch. It fails if any file has changed since the subagent started.",
+  input: z.strictObject({ task_id: z.string() }),
+  grant: "none",
+  effect: "mutate",
+  refusesStale: true,
+  enabled: ({ settings }) => settings.tools.task_enabled,
+  subject: ({ task_id }) => task_id,
+  run: async ({ task_id }, session: ToolSession) => await (await session.subagents()).apply(task_id),
+});

@@ -1,0 +1,17 @@
+import { z } from "zod";
+import type { ToolSession } from "../session.ts";
+import { defineTool } from "../tool.ts";
+
+export const task = defineTool({
+  name: "task",
+  description: "Give a self-contained job to a subagent, which sees only your prompt, and get its report. " +
+    "explore finds things and review checks code; both only read. implement edits a copy of the repository.",
+  input: z.strictObject({ agent: z.string().describe("The subagent's name"), prompt: z.string() }),
+  grant: "none",
+  effect: "execute",
+  resumable: true,
+  enabled: ({ settings }) => settings.tools.task_enabled,
+  subject: ({ agent }) => agent,
+  reach: () => "none",
+  run: async ({ agent, prompt }, session: ToolSession) => await (await session.subagents()).run(agent, prompt),
+});
