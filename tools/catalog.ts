@@ -26,6 +26,9 @@ import type { ToolOutput } from "./result.ts";
 import { glob } from "./search/glob.ts";
 import { grep } from "./search/grep.ts";
 import type { ToolSettings } from "./settings.ts";
+import { applySubagent } from "./subagents/apply_subagent.ts";
+import { subagentChanges } from "./subagents/subagent_changes.ts";
+import { task } from "./subagents/task.ts";
 import { listDefinitions } from "./syntax/list_definitions.ts";
 import { structuralEdit } from "./syntax/structural_edit.ts";
 import { structuralSearch } from "./syntax/structural_search.ts";
@@ -64,6 +67,9 @@ export const yujCatalog: Catalog = {
     exitPlanMode,
     think,
     loadTools,
+    task,
+    subagentChanges,
+    applySubagent,
     askUser,
     done,
     terminalStart,

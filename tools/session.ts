@@ -2,6 +2,7 @@ import type { ClientEvent } from "./client/events.ts";
 import type { PlanningEvent } from "./planning/events.ts";
 import type { Loadable } from "./planning/load_tools.ts";
 import type { ToolSettings } from "./settings.ts";
+import type { Subagents } from "./subagents/subagents.ts";
 
 /** The model asked the operator something, and the run waits for the answer. */
 export interface QuestionEvent {
@@ -46,6 +47,7 @@ export interface ToolSession {
   /** The session's id. */
   id: string;
   loadable(): Promise<Loadable>;
+  subagents(): Promise<Subagents>;
   /** The id of the call that is running. */
   callId: string;
   record(event: ToolEvent): void;

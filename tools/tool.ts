@@ -34,6 +34,8 @@ interface Declaration<Input> {
   asks?: boolean;
   /** Whether a call that paused for an approval goes on from where it was when it is made again. */
   resumable?: boolean;
+  /** Whether it sees for itself that its changes start from current files, so that they need not be read first. */
+  refusesStale?: boolean;
   /** Replaces `output.max_output_chars` as the size of its result. */
   maxChars?: number;
   /** Always, when absent. */

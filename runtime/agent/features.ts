@@ -14,6 +14,7 @@ import { sessionHooks } from "../policy/hooks.ts";
 import { projects } from "../projects/feature.ts";
 import { clientTools } from "../server/feature.ts";
 import { snapshots } from "../snapshots/snapshots.ts";
+import { subagents } from "../subagents/feature.ts";
 import { customTools } from "./custom_tools.ts";
 import type { Feature } from "./feature.ts";
 import { projectInstructions } from "./instructions.ts";
@@ -29,6 +30,7 @@ export const FEATURES: Feature[] = [
   projects,
   planPhase,
   mcpServers,
+  subagents,
   deferral,
   visibleSet,
   toolLimit,

@@ -21,6 +21,7 @@ import { keepSecrets, redaction } from "../policy/redaction.ts";
 import { redirects } from "../policy/redirects.ts";
 import { scan } from "../policy/scan.ts";
 import { awaitSnapshot } from "../snapshots/snapshots.ts";
+import { approvedBefore, changeSetPaths, readOnlyChild } from "../subagents/feature.ts";
 import { approval } from "./approval.ts";
 import { active, schema } from "./arguments.ts";
 import type { Finisher, Stage } from "./call.ts";
@@ -37,9 +38,12 @@ export const STAGES: Stage[] = [
   patchHeredoc,
   preToolHooks,
   planMode,
+  readOnlyChild,
+  changeSetPaths,
   permissions,
   redirects,
   gitWrite,
+  approvedBefore,
   approval,
   awaitSnapshot,
   gitTripwire,

@@ -16,6 +16,7 @@ export function toolSession(call: Call): ToolSession {
     id: agent.id,
     callId: call.request.id,
     loadable: () => loadable(agent),
+    subagents: async () => (await import("../subagents/delegate.ts")).subagentsOf(call),
     record: (event) => void agent.trace.append(event),
     last: (type) => agent.trace.last(type) as never,
     objectionToDone: () => objectionToDone(agent, signal),

@@ -36,6 +36,10 @@ export function eventLines(event: SessionEvent, style: Style): string[] {
     }
     case "loop":
       return event.action === "stop" ? [] : marked("!", oneLine(event.text), style.yellow);
+    case "subagent_start":
+      return marked("·", oneLine(`The subagent ${event.agent} starts, as ${event.task_id}.`), style.dim);
+    case "subagent_call":
+      return [style.dim(`  ${event.status === "ok" ? "✓" : "✗"} ${oneLine(`${event.tool} ${event.subject}`, 100)}`)];
     case "plan_mode_enter":
       return marked("·", "Planning. Nothing is changed until there is a plan.", style.dim);
     case "plan_mode_exit":

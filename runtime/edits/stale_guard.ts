@@ -51,6 +51,6 @@ async function recordView(call: Call, output: ToolOutput): Promise<ToolOutput> {
 /** Warns of, or refuses, a change to a file whose present content the model has not seen. It runs before the commit. */
 export const staleGuard: Stage = async (call, next) => {
   const output = await next();
-  if (call.agent.settings.tools.stale_guard_mode === "off" || output.failure) return output;
+  if (call.agent.settings.tools.stale_guard_mode === "off" || call.tool.refusesStale || output.failure) return output;
   return await (output.changes ? guardChanges(call, output, output.changes) : recordView(call, output));
 };

@@ -3,6 +3,7 @@ import type { ContextEvent } from "../context/events.ts";
 import type { McpTrustEvent } from "../mcp/events.ts";
 import type { Delta, Image, Reasoning, ToolCall, ToolSchema, Usage } from "../model/types.ts";
 import type { RestoreEvent, SnapshotEvent } from "../snapshots/events.ts";
+import type { SubagentEvent } from "../subagents/events.ts";
 
 /** The trace format that this release writes. A reader skips event types that it does not know. */
 export const TRACE_FORMAT = 1;
@@ -295,6 +296,7 @@ export type EventBody =
   | SnapshotEvent
   | RestoreEvent
   | SteerEvent
+  | SubagentEvent
   | ContextEvent
   | VerifyEvent
   | NoticeEvent

@@ -11,7 +11,7 @@ import { makeFolder } from "./disk.ts";
 import { type ConfiguredEvent, type SessionEvent, TRACE_FORMAT } from "./events.ts";
 import { findSession, removeScratch, saveSummary, sessionFolder } from "./store.ts";
 import { workspaceOf } from "./summary.ts";
-import { Trace } from "./trace.ts";
+import { Trace, TRACE_FILE } from "./trace.ts";
 
 export interface OpenAgent {
   agent: Agent;
@@ -120,6 +120,16 @@ export async function startAgent(options: SessionOptions, loaded: LoadedSettings
     Deno.removeSync(folder, { recursive: true });
     throw error;
   }
+}
+
+/** Opens a subagent, new or paused. Its id is a path under its session's, and so are its folders. */
+export async function nestedAgent(id: string, options: SessionOptions, loaded: LoadedSettings): Promise<OpenAgent> {
+  const folder = makeFolder(sessionFolder(id, options));
+  const trace = await Trace.open(folder, id, { fresh: !realPath(resolve(folder, TRACE_FILE)) });
+  return holding(trace, () => {
+    if (trace.events.length === 0) trace.append({ type: "session_start", format: TRACE_FORMAT, id, cwd: options.cwd! });
+    return assemble(id, trace, options, loaded);
+  });
 }
 
 export async function resumeAgent(reference: string, options: SessionOptions): Promise<OpenAgent> {

@@ -1,6 +1,9 @@
 import type { Catalog } from "../catalog.ts";
 import { updateTodos } from "../planning/update_todos.ts";
 import { lspTool } from "../lsp/lsp_tool.ts";
+import { applySubagent } from "../subagents/apply_subagent.ts";
+import { subagentChanges } from "../subagents/subagent_changes.ts";
+import { task } from "../subagents/task.ts";
 import { editBlock } from "./edit_block.ts";
 import { fileEdit } from "./file_edit.ts";
 import { jsonResult } from "./json_result.ts";
@@ -19,6 +22,9 @@ export const mewbo: Catalog = {
     shellSession,
     updateTodos,
     lspTool,
+    task,
+    subagentChanges,
+    applySubagent,
   ],
   render: jsonResult,
 };
