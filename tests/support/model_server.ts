@@ -59,6 +59,8 @@ function messages({ text, reasoning, calls, cut, usage }) {
   );
 }
 
+const EMPTY_AT_FIRST = { message: { content: [] }, function_call: { arguments: "" }, reasoning: { summary: [] } };
+
 function responses({ text, reasoning, calls, cut, usage }) {
   const items = calls.map(({ id, name, json }) => [
     { type: "function_call", id: `fc_${id}`, call_id: id, name, arguments: json },
@@ -78,17 +80,20 @@ function responses({ text, reasoning, calls, cut, usage }) {
   }
   return sse(
     ...items.flatMap(([item, delta], output_index) => [
+      { type: "response.output_item.added", output_index, item: { ...item, ...EMPTY_AT_FIRST[item.type] } },
       { ...delta, output_index, item_id: item.id },
       { type: "response.output_item.done", output_index, item },
     ]),
     {
       type: cut ? "response.incomplete" : "response.completed",
       response: {
+        id: "resp_1",
         output: items.map(([item]) => item),
         incomplete_details: cut ? { reason: "max_output_tokens" } : null,
         usage: {
           input_tokens: usage.input,
           output_tokens: usage.output,
+          total_tokens: usage.input + usage.output,
           input_tokens_details: { cached_tokens: usage.cached },
         },
       },
