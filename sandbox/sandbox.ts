@@ -20,6 +20,12 @@ const BACKENDS: Record<BackendName, () => Backend | Promise<Backend>> = {
 const AUTO: BackendName[] = Deno.build.os === "darwin" ? ["seatbelt"] : ["bwrap", "landlock"];
 const HOST = import.meta.resolve("./host/main.ts");
 
+/** Each Worker has a heap of its own, so a small space for new objects saves memory several times over. */
+function hostProgram(): Program {
+  const { argv, env } = roleProgram(HOST);
+  return { argv, env: { ...env, DENO_V8_FLAGS: "--max-semi-space-size=1" } };
+}
+
 export interface SandboxOptions extends Omit<Machine, "proxy"> {
   backend: BackendName | "auto";
   /** The URLs of the modules that will run inside. */
@@ -51,7 +57,7 @@ export class Sandbox {
     const chosen = this.#proven ?? this.options.backend, skipped: string[] = [];
     for (const name of chosen === "auto" ? AUTO : [chosen]) {
       try {
-        const confined = await this.#confine(name, roleProgram(HOST), policy);
+        const confined = await this.#confine(name, hostProgram(), policy);
         const connection = new HostConnection(confined.program);
         connection.ended.finally(() => confined[Symbol.dispose]());
         await connection.ready;
