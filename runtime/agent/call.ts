@@ -7,6 +7,9 @@ import type { ToolCall } from "../model/types.ts";
 import type { CallFields, ChangeSummary } from "../session/events.ts";
 import type { Agent } from "./agent.ts";
 
+/** The `parent_id` of a call that a program made through `Session.call`. */
+export const CLIENT = "client";
+
 /** One reason why a call needs the operator's approval. */
 export interface Ask {
   /** Shown to the operator, and to the model if the call is denied for want of one. */

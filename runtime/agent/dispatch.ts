@@ -8,15 +8,12 @@ import type { ToolCall } from "../model/types.ts";
 import { nextResultNumber } from "../output/results.ts";
 import type { ToolResultEvent } from "../session/events.ts";
 import type { Agent } from "./agent.ts";
-import { type Call, fieldsOf } from "./call.ts";
+import { type Call, CLIENT, fieldsOf } from "./call.ts";
 import { Halt } from "./halt.ts";
 import { runTool } from "./run_tool.ts";
 import { FINISHERS, STAGES } from "./stages.ts";
 import { USUAL_ACCESS } from "./tool_hosts.ts";
 import { enabledTools, offeredTools } from "./toolbox.ts";
-
-/** The `parent_id` of a call that a program made through `Session.call`. */
-export const CLIENT = "client";
 
 export interface DispatchOptions {
   signal: AbortSignal;

@@ -39,8 +39,8 @@ async function work(agent: Agent, text: string | undefined, stop: AbortControlle
   agent.window = connection.window;
   trace.append({ type: "run_start", model: connection.model.name, profile: agent.profile.name, window: agent.window });
   for (const feature of FEATURES) await feature.runStart?.(agent, signal);
-  // The sandbox starts while the first request is in flight. If it cannot, the run ends at once.
-  const sandbox = hosts.host().catch((error) => stop.abort(error));
+  // The sandbox starts, and the dispatcher loads, while the first request is in flight. A failure ends the run at once.
+  const sandbox = Promise.all([hosts.host(), import("./dispatch.ts")]).catch((error) => stop.abort(error));
   const outcome = await loop(agent, connection, signal).finally(() => sandbox);
   if (signal.aborted && !(signal.reason instanceof Halt)) throw signal.reason;
   return outcome;

@@ -1,6 +1,5 @@
 import { progress } from "../session/progress.ts";
 import type { Agent } from "./agent.ts";
-import { abandon, dispatch } from "./dispatch.ts";
 import { enabledTools } from "./toolbox.ts";
 
 /** The most calls that run at once. */
@@ -9,6 +8,8 @@ export const MAX_PARALLEL_CALLS = 8;
 /** Runs the last reply's calls in order. One that only inspects overlaps with neighbours that do the same. */
 export async function runPendingCalls(agent: Agent, signal: AbortSignal): Promise<void> {
   const { pending } = agent.trace.view(progress);
+  if (pending.length === 0) return;
+  const { dispatch } = await import("./dispatch.ts");
   const tools = pending.length > 1 ? await enabledTools(agent) : [];
   let running: Promise<unknown>[] = [];
   try {
@@ -37,6 +38,6 @@ export async function abandonPendingCalls(agent: Agent, { keepWaiting = false } 
     const began = started.has(request.id);
     const resumable = began && (await enabledTools(agent)).find(({ name }) => name === request.name)?.resumable;
     if (keepWaiting && approval && (!began || resumable)) return;
-    await abandon(agent, request, began);
+    await (await import("./dispatch.ts")).abandon(agent, request, began);
   }
 }

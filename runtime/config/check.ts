@@ -25,7 +25,8 @@ function expectation(issue: z.core.$ZodIssue): string {
 
 /** Checks merged values, from which it deletes unknown keys. Each complaint names the layer that set the key. */
 export function checkSettings(values: SettingsLayer, layers: Layer[], warnings: string[]): Settings {
-  const parsed = settingsSchema.safeParse(values);
+  // Compiling a parser for each table would take longer than this one use of it.
+  const parsed = settingsSchema.safeParse(values, { jitless: true });
   if (parsed.success) return parsed.data;
   const source = (path: PropertyKey[]): string =>
     layers.findLast((layer) => valueAt(layer.values, path) !== undefined)?.name ?? source(path.slice(0, -1));

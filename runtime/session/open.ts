@@ -1,5 +1,5 @@
 import { recordDecision } from "../agent/approval.ts";
-import { CLIENT, dispatch } from "../agent/dispatch.ts";
+import { CLIENT } from "../agent/call.ts";
 import { FEATURES } from "../agent/features.ts";
 import { Halt } from "../agent/halt.ts";
 import { runToEnd } from "../agent/run.ts";
@@ -84,7 +84,8 @@ export class OpenSession implements Session {
       name,
       arguments: JSON.stringify(input ?? {}),
     };
-    const result = this.#prepare().then(() => dispatch(agent, request, { signal, parent: CLIENT }));
+    const result = Promise.all([import("../agent/dispatch.ts"), this.#prepare()])
+      .then(([{ dispatch }]) => dispatch(agent, request, { signal, parent: CLIENT }));
     this.#calls.add(result);
     try {
       return await result;

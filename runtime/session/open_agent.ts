@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { realPath } from "../../sandbox/paths.ts";
 import type { Agent } from "../agent/agent.ts";
-import { FEATURES } from "../agent/features.ts";
-import { type Roots, ToolHosts } from "../agent/tool_hosts.ts";
+import { ToolHosts } from "../agent/tool_hosts.ts";
 import { type LoadedSettings, loadSettings } from "../config/load.ts";
 import { loadProfile } from "../config/profile.ts";
 import { UsageError } from "../errors.ts";
@@ -21,12 +20,6 @@ export interface OpenAgent {
   warnings: string[];
   keyMissing?: UsageError;
   close(): Promise<void>;
-}
-
-async function rootsOf(agent: Agent): Promise<Roots> {
-  const all = await Promise.all(FEATURES.map((feature) => feature.roots?.(agent)));
-  const [readRoots, extraRoots] = (["read", "write"] as const).map((key) => all.flatMap((roots) => roots?.[key] ?? []));
-  return { readRoots, extraRoots };
 }
 
 /** Stores the settings if they differ from the last ones, and gives the options with what they left out filled in. */
@@ -56,7 +49,7 @@ function assemble(id: string, trace: Trace, options: SessionOptions, loaded: Loa
     said = new Set<string>();
   const emit = (event: SessionEvent): void => listeners.forEach((listener) => listener(event));
   trace.listeners.add(emit);
-  const createHosts = (): ToolHosts => new ToolHosts(agent, () => rootsOf(agent));
+  const createHosts = (): ToolHosts => new ToolHosts(agent);
   const agent: Agent = {
     id,
     folder,
