@@ -14,9 +14,12 @@
  */
 
 // No npm package is imported statically from here: the current folder may have a configuration that breaks them.
+import { start } from "./runtime/cli/start.ts";
 import type { Session, SessionOptions, SessionSummary, StoredSession, StoreOptions } from "./runtime/session/api.ts";
 
+export type * from "./runtime/context/events.ts";
 export { UsageError, YujError } from "./runtime/errors.ts";
+export type * from "./runtime/mcp/events.ts";
 export { ModelError, type ModelErrorFacts, type ModelErrorKind } from "./runtime/model/error.ts";
 export type * from "./runtime/model/types.ts";
 export type * from "./runtime/session/api.ts";
@@ -24,6 +27,9 @@ export type * from "./runtime/session/events.ts";
 export type * from "./runtime/snapshots/events.ts";
 export type * from "./runtime/snapshots/types.ts";
 export { VERSION } from "./runtime/version.ts";
+export type * from "./tools/client/events.ts";
+export type * from "./tools/planning/events.ts";
+export type { DoneEvent, QuestionEvent, TerminalInputEvent, ToolEvent } from "./tools/session.ts";
 
 /** Opens a new session in `options.cwd`. It throws a `UsageError` if the settings are wrong. */
 export async function startSession(options?: SessionOptions): Promise<Session> {
@@ -50,4 +56,4 @@ export async function removeSession(reference: string, options?: StoreOptions): 
   (await import("./runtime/session/store.ts")).removeSession(reference, options);
 }
 
-if (import.meta.main) Deno.exit(await (await import("./runtime/cli/main.ts")).main(Deno.args));
+if (import.meta.main) await start(import.meta.url, Deno.args);

@@ -1,7 +1,9 @@
-/** Runs the role that `roleProgram` named. */
-export async function runRole([module, ...args]: string[]): Promise<void> {
-  const role: { main(args: string[]): void | Promise<void> } = await import(module);
-  await role.main(args);
+/** The first argument of a compiled executable that is starting in another role. */
+export const ROLE_FLAG = "--role";
+
+export interface Role {
+  main(args: string[]): unknown;
 }
 
-if (import.meta.main) await runRole(Deno.args);
+// `roleProgram` gives the role's path in the package.
+if (import.meta.main) await (await import(`../${Deno.args[0]}`) as Role).main(Deno.args.slice(1));

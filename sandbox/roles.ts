@@ -1,10 +1,9 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { denoDir, keptFor, registryHome, registryVariables } from "./deno_cache.ts";
 import { realPath } from "./paths.ts";
 import type { Program } from "./policy.ts";
-
-/** The first argument of a compiled executable that is starting in another role. */
-export const ROLE_FLAG = "--role";
+import { ROLE_FLAG } from "./role_entry.ts";
 
 const PACKAGE = new URL("../", import.meta.url);
 /** In a checkout, bare imports resolve through its own configuration. JSR rewrites them when it publishes. */
@@ -12,39 +11,33 @@ const CHECKOUT = PACKAGE.protocol === "file:" && !Deno.build.standalone ? fileUR
 const SOURCES = ["mod.ts", "runtime", "tools", "sandbox", "profiles", "deno.json", "deno.lock"];
 const NO_CONFIG = ["--no-config", "--no-lock"];
 const CONFIG = CHECKOUT ? ["--config", join(CHECKOUT, "deno.json"), "--frozen"] : NO_CONFIG;
-
-/** Where this process's own modules are cached, by Deno's rules. */
-function denoDir(): string {
-  const set = Deno.env.get("DENO_DIR");
-  if (set) return realPath(set) ?? set;
-  const usual = join(Deno.env.get("HOME") ?? "/", Deno.build.os === "darwin" ? "Library/Caches" : ".cache");
-  const folder = join(Deno.env.get("XDG_CACHE_HOME") || usual, "deno");
-  return realPath(folder) ?? folder;
-}
-
-/** Deno files each package under its registry's address, so a child must be told the same registries. */
-function registries(): Record<string, string> {
-  return Object.fromEntries(["JSR_URL", "NPM_CONFIG_REGISTRY"].flatMap((name) => {
-    const url = URL.parse(Deno.env.get(name) ?? "");
-    return url ? [[name, url.origin + url.pathname]] : [];
-  }));
-}
+const ENTRY = import.meta.resolve("./role_entry.ts");
 
 /**
  * Starts yuj's own code in another role: `module` is the URL of a module that exports `main(args)`, and arguments may
  * be added to the result. `bare` is for a role that imports no package, and saves reading the lock file.
  */
 export function roleProgram(module: string, { bare = false }: { bare?: boolean } = {}): Program {
-  const env = { DENO_DIR: denoDir(), DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", ...registries() };
-  if (Deno.build.standalone) return { argv: [Deno.execPath(), ROLE_FLAG, module], env };
+  const role = module.slice(PACKAGE.href.length);
+  const env = { DENO_DIR: denoDir(), DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", ...registryVariables() };
+  if (Deno.build.standalone) {
+    // An executable's files seem to lie under TMPDIR, and the paths that a role is given must mean the same to it.
+    return { argv: [Deno.execPath(), ROLE_FLAG, role], env: { ...env, TMPDIR: dirname(fileURLToPath(PACKAGE)) } };
+  }
   const flags = ["-A", "-q", "--cached-only", "--node-modules-dir=none", "--unstable-worker-options"];
-  const entry = import.meta.resolve("./role_entry.ts");
-  return { argv: [Deno.execPath(), "run", ...flags, ...bare ? NO_CONFIG : CONFIG, entry, module], env };
+  return {
+    argv: [Deno.execPath(), "run", ...flags, ...bare ? NO_CONFIG : CONFIG, ENTRY, role],
+    env: bare ? env : { ...env, HOME: registryHome() },
+  };
 }
 
 /** What a role must be able to read, and what nothing confined may change: it would run in the next runtime. */
 export function ownFiles(): string[] {
-  const cache = ["npm", "remote", "gen"].map((name) => join(denoDir(), name));
+  const cache = ["npm", "remote", "gen"].map((name) => denoDir(name));
+  try {
+    // What is put in one of them later must be inside a sandbox that was planned before.
+    for (const folder of cache) Deno.mkdirSync(folder, { recursive: true });
+  } catch { /* Nothing will be put in a cache that is read-only. */ }
   const sources = CHECKOUT ? SOURCES.map((name) => join(CHECKOUT, name)) : [];
   return [Deno.execPath(), ...cache, ...sources].filter((path) => realPath(path));
 }
@@ -71,12 +64,10 @@ function modified(path: string): number {
  */
 export async function warmCache(modules: string[]): Promise<void> {
   if (Deno.build.standalone) return;
-  const stampOf = (module: string): string =>
-    join(denoDir(), "gen", `yuj-${Deno.version.deno}-${module.replace(/\W+/g, "-").slice(-200)}`);
+  const stampOf = (module: string): string => keptFor(`${Deno.version.deno}-${module}`);
   const changed = CHECKOUT ? Math.max(lastChange(`${CHECKOUT}tools`), lastChange(`${CHECKOUT}sandbox`)) : 0;
   if (modules.every((module) => modified(stampOf(module)) > changed)) return;
-  const entry = import.meta.resolve("./role_entry.ts");
-  const args = ["cache", "-q", "--allow-import", "--node-modules-dir=none", ...CONFIG, entry, ...modules];
+  const args = ["cache", "-q", "--allow-import", "--node-modules-dir=none", ...CONFIG, ENTRY, ...modules];
   const { success } = await new Deno.Command(Deno.execPath(), { args, cwd: "/", stdin: "null" }).output();
   // A cache that is read-only or offline may already be complete. If it is not, the host's start says so.
   if (success) await Promise.allSettled(modules.map((module) => Deno.writeTextFile(stampOf(module), "warm")));

@@ -1,0 +1,130 @@
+import { count, duration } from "../cli/format.ts";
+import type { StoredSession } from "../session/api.ts";
+import type { EventOf } from "../session/event_log.ts";
+import type { CallFields, EndReason, ToolResultEvent, TraceEvent } from "../session/events.ts";
+import type { WorkspaceDiff } from "../snapshots/types.ts";
+import { block, list, span } from "./markdown.ts";
+
+/** The most characters of the patch that a receipt shows. With the other limits it fits a GitHub job summary. */
+export const MAX_RECEIPT_PATCH_CHARS = 100_000;
+/** The most entries in each list of a receipt. A longer one keeps its start and its end. */
+export const MAX_RECEIPT_ENTRIES = 100;
+/** The most characters that a receipt shows of the task, of the last message, and of the verify command's output. */
+export const MAX_RECEIPT_TEXT_CHARS = 8000;
+
+const ENDINGS: Record<EndReason, string> = {
+  completed: "completed",
+  error: "failed",
+  approval_pending: "waiting for an approval",
+  input_required: "waiting for an answer",
+  limit: "stopped at a limit",
+  verify_failed: "the verify command fails",
+  interrupted: "interrupted",
+};
+const RESULTS = { ok: "ok", error: "failed", timed_out: "timed out", blocked: "blocked" };
+const REFUSALS = /^(permission_denied|hook_block|git_write_denied|plan_mode|path_(outside_cwd|hidden|read_only))$/;
+const SANDBOX_NOTE = /^\[sandbox: (.*)\]$/m;
+
+export interface ReceiptFacts extends StoredSession {
+  /** What changed, or why that is not known. */
+  diff: WorkspaceDiff | string;
+  /** The tools that run a program. */
+  executing: Set<string>;
+}
+
+function all<Type extends TraceEvent["type"]>(events: TraceEvent[], type: Type): EventOf<Type>[] {
+  return events.filter((event): event is EventOf<Type> => event.type === type);
+}
+
+const named = ({ tool, subject }: CallFields): string => `${span(tool, 80)} ${span(subject, 300)}`.trim();
+const entries = (lines: string[]): string => list(lines, MAX_RECEIPT_ENTRIES);
+
+function overview({ summary: { id, model, turns, usage, started, updated }, events }: ReceiptFacts): string {
+  const verified = all(events, "verify").at(-1), command = all(events, "configured").at(-1)?.verify;
+  const verdict = verified ? verified.passed ? "passed" : "**failed**" : "never ran";
+  const rewinds = all(events, "rewind").length;
+  const number = (n: number): string => n.toLocaleString("en-US");
+  return entries([
+    `Session: ${span(id)}`,
+    `Model: ${span(model) || "none was asked"}`,
+    `Verify: ${command ? `${span(verified?.command ?? command)} ${verdict}` : "no command was given"}`,
+    `Work: ${count(turns, "turn")} and ${count(all(events, "tool_result").length, "tool call")} in ` +
+    duration(Date.parse(updated) - Date.parse(started)) + (rewinds > 0 ? `, with ${count(rewinds, "rewind")}` : ""),
+    `Tokens: ${number(usage.input)} in (${number(usage.cached)} cached), ${number(usage.output)} out`,
+  ]);
+}
+
+/** A session may have been resumed under other settings, so each that was ever in force is listed. */
+function sandbox({ events }: ReceiptFacts): string {
+  const lines: string[] = [];
+  let network = "";
+  for (const event of events) {
+    if (event.type === "configured") {
+      const { network: mode, allowed_domains: domains } = (event.settings.sandbox ?? {}) as Record<string, unknown>;
+      network = mode && mode !== "off" ? span(String(mode)) : "off";
+      if (network === "off" && String(domains ?? "")) network += `, but for ${span(String(domains))}`;
+    }
+    if (event.type !== "sandbox") continue;
+    lines.push(
+      event.backend === "none"
+        ? "**No sandbox**"
+        : `${span(event.backend)}, with ${span(event.layers.join(", "))}. Network: ${network}`,
+      ...event.gaps.map((gap) => `Left open: ${span(gap, 300)}`),
+    );
+  }
+  return lines.length > 0 ? entries([...new Set(lines)]) : "None was started, so no tool ran in the workspace.";
+}
+
+function commands({ events, executing }: ReceiptFacts): string {
+  const calls: { start: CallFields; result?: ToolResultEvent }[] = [], open = new Map<string, typeof calls[0]>();
+  for (const event of events) {
+    if (event.type === "tool_start" && executing.has(event.tool)) {
+      calls.push({ start: event });
+      open.set(event.call_id, calls.at(-1)!);
+    } else if (event.type === "tool_result" && open.has(event.call_id)) {
+      open.get(event.call_id)!.result = event;
+      open.delete(event.call_id);
+    }
+  }
+  return entries(calls.map(({ start, result }) => `${named(start)}: ${result ? RESULTS[result.status] : "no result"}`));
+}
+
+function denials({ events }: ReceiptFacts): string {
+  return entries(
+    all(events, "tool_result").flatMap((result) => {
+      const { error = "", status, text } = result;
+      const why = REFUSALS.test(error) ? text : status === "error" && text.match(SANDBOX_NOTE)?.[1];
+      return why ? [`${named(result)}: ${span(why, 300)}`] : [];
+    }),
+  );
+}
+
+function changes({ diff }: ReceiptFacts): string {
+  if (typeof diff === "string") return `Not known: ${span(diff, 500)}`;
+  const files = diff.files.map((file) => `${span(file.path)} ${file.action}, +${file.additions} -${file.deletions}`);
+  return files.length > 0 ? `${entries(files)}\n\n${block(diff.patch, MAX_RECEIPT_PATCH_CHARS, "diff")}` : "None.";
+}
+
+/** What a session did, in Markdown. Text from a model, a file or a command stands only in code spans and blocks. */
+export function receipt(facts: ReceiptFacts): string {
+  const { summary: { task, status }, events } = facts;
+  const last = events.findLast(({ type }) => type === "run_start" || type === "run_end");
+  const outcome = last?.type === "run_end" ? last : undefined, verified = all(events, "verify").at(-1);
+  const warnings = all(events, "notice").filter(({ level }) => level === "warning").map(({ text }) => span(text, 300));
+  const quoted = (text?: string): string => text ? block(text, MAX_RECEIPT_TEXT_CHARS) : "";
+  const sections = {
+    "Task": quoted(task),
+    "Result": quoted(outcome?.message),
+    "Verify output": verified?.passed ? "" : quoted(verified?.text),
+    "Sandbox": sandbox(facts),
+    "Denials": denials(facts),
+    "Warnings": warnings.length > 0 ? entries([...new Set(warnings)]) : "",
+    "Commands": commands(facts),
+    "Changes": changes(facts),
+  };
+  return [
+    `# yuj: ${outcome ? ENDINGS[outcome.reason] : status === "running" ? "running" : "not finished"}`,
+    overview(facts),
+    ...Object.entries(sections).filter(([, body]) => body).map(([title, body]) => `## ${title}\n\n${body}`),
+  ].join("\n\n") + "\n";
+}
