@@ -6,6 +6,7 @@ import type { Agent } from "../agent/agent.ts";
 import type { Stage } from "../agent/call.ts";
 import type { Feature } from "../agent/feature.ts";
 import type { Access } from "../confine/policy.ts";
+import { YujError } from "../errors.ts";
 import { ifFound, storeText } from "../session/disk.ts";
 
 /** The change set that is being committed. If it is found later, that commit was cut short. */
@@ -17,17 +18,33 @@ async function rollBack(agent: Agent): Promise<void> {
   const text = ifFound(() => Deno.readTextFileSync(path));
   if (text === undefined) return;
   const { access, ...input }: CommitInput & { access?: Access } = JSON.parse(text);
-  const undone = await agent.hosts.operate(restore, input, { seconds: COMMIT_SECONDS, access });
+  const undone = await agent.hosts.operate(restore, input, { seconds: COMMIT_SECONDS, access }).catch((error) => {
+    if (!(error instanceof ToolError)) throw error;
+    throw new YujError(
+      `Cannot undo an edit that was cut short: ${error.message.replace(/\.$/, "")}. ` +
+        `Mend that and resume, or delete ${path} to keep the files as they are.`,
+    );
+  });
   Deno.removeSync(path);
   if (undone.length > 0) agent.notice(`An edit was cut short, and is undone in: ${undone.join(", ")}`);
 }
 
+function commits(): { last: Promise<unknown> } {
+  return { last: Promise.resolve() };
+}
+
+/** A program may make calls side by side, and none may take the journal of another for one that was cut short. */
+function inTurn<T>(agent: Agent, work: () => Promise<T>): Promise<T> {
+  const queue = agent.shared(commits);
+  return queue.last = queue.last.then(work, work);
+}
+
 /** The one way to change files: all of them or none, even across a kill. It gives the new content hashes. */
-export async function commitChanges(
-  agent: Agent,
-  changes: FileChange[],
-  access?: Access,
-): Promise<Record<string, string>> {
+export function commitChanges(agent: Agent, changes: FileChange[], access?: Access): Promise<Record<string, string>> {
+  return inTurn(agent, () => journaled(agent, changes, access));
+}
+
+async function journaled(agent: Agent, changes: FileChange[], access?: Access): Promise<Record<string, string>> {
   await rollBack(agent);
   const path = join(agent.folder, JOURNAL);
   const input = { token: crypto.randomUUID().slice(0, 8), changes };
@@ -56,4 +73,4 @@ export const committer: Stage = async (call, next) => {
   return { ...output, seen: { ...output.seen, ...hashes } };
 };
 
-export const unfinishedCommit: Feature = { runStart: rollBack };
+export const unfinishedCommit: Feature = { runStart: (agent) => inTurn(agent, () => rollBack(agent)) };
