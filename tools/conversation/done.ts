@@ -9,6 +9,7 @@ export const done = defineTool({
   input: z.strictObject({ message: z.string().optional() }),
   grant: "none",
   effect: "converse",
+  essential: true,
   subject: ({ message = "" }) => message,
   async run({ message = "" }, session: ToolSession): Promise<ToolOutput> {
     const objection = await session.objectionToDone();

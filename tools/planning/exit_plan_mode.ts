@@ -14,6 +14,7 @@ export const exitPlanMode = defineTool({
   input: z.strictObject({}),
   grant: "read",
   effect: "converse",
+  essential: true,
   subject: () => "{}",
   async run(_, context) {
     const { content, binary } = await openForChange(PLAN_FILE, context);

@@ -23,6 +23,7 @@ export const loadTools = defineTool({
   input: z.strictObject({ names: z.array(z.string()) }),
   grant: "none",
   effect: "converse",
+  essential: true,
   enabled: ({ settings }) => settings.tools.lazy_loading_enabled,
   subject: ({ names }) => JSON.stringify(names),
   async run({ names }, session) {
