@@ -2,7 +2,7 @@ import { SILENT_TRIM } from "./classify.ts";
 import { ModelError } from "./error.ts";
 import { repairReply } from "./repair.ts";
 import type { CompleteOptions, Model, ModelReply, ModelRequest } from "./types.ts";
-import { wait } from "./wait.ts";
+import { unlessAborted, wait } from "./wait.ts";
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_BACKOFF_MS = 30_000;
@@ -29,7 +29,7 @@ export async function askModel(model: Model, request: ModelRequest, options: Ask
   for (let attempt = 1;; attempt++) {
     signal.throwIfAborted();
     try {
-      const reply = await model.complete(request, { signal, onDelta });
+      const reply = await unlessAborted(model.complete(request, { signal, onDelta }), signal);
       if (wasTrimmed(request, reply)) onNotice(SILENT_TRIM);
       // Thinking that ran into the output limit would do so again, so the caller gets it as it is.
       const said = reply.text.trim() || reply.calls.length > 0 || (reply.cut && reply.reasoning);
