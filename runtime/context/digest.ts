@@ -1,5 +1,6 @@
 import { tag } from "../../tools/markup.ts";
 import type { Todo } from "../../tools/planning/events.ts";
+import { cutToSize } from "../output/bound.ts";
 import type { ToolResultEvent } from "../session/events.ts";
 import { type Block, isTurn } from "./blocks.ts";
 
@@ -24,6 +25,8 @@ export interface Pinned {
 /** The most entries in one list of a digest. */
 export const MAX_DIGEST_LINES = 64;
 const MAX_SUBJECT_CHARS = 100;
+/** The characters of todo list, plan and report for each token of the window. They come to under half of it. */
+const PINNED_CHARS_PER_TOKEN = 1.5;
 /** The results of these tools are the operator's words. */
 const ANSWERED = ["ask_user_question"];
 /** A thought must not outlive its turns, and the todo list has its own place. */
@@ -74,11 +77,20 @@ function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? [title, ...lines.map((line) => `- ${line}`)] : [];
 }
 
+/** No later step can remove these, so the model must not be able to fill the window with them. */
+function pinnedParts({ todos, plan }: Pinned, report: string | undefined, window: number): string[] {
+  const list = section("Your todo list at that point:", todos.map(({ label, status }) => `[${status}] ${label}`));
+  const parts = [list.join("\n"), plan && `Your plan:\n${plan}`, report]
+    .flatMap((part) => part ? [part.replaceAll("</digest", "<\\/digest")] : []);
+  const room = window * PINNED_CHARS_PER_TOKEN;
+  return parts.join("").length <= room ? parts : parts.map((part) => cutToSize(part, room / parts.length, 0.5));
+}
+
 /**
  * The one message that stands for all that was folded, since some chat templates refuse two user messages in a row. It
  * starts with the task, so the server's cache reaches that far. Its lists grow with the window.
  */
-export function digestText(ledger: Ledger, { todos, plan }: Pinned, window: number): string {
+export function digestText(ledger: Ledger, pinned: Pinned, window: number): string {
   const most = Math.min(Math.ceil(window / 1024), MAX_DIGEST_LINES);
   const newest = (list: Map<string, string>): string[] => [
     ...list.size > most ? ["…"] : [],
@@ -90,9 +102,7 @@ export function digestText(ledger: Ledger, { todos, plan }: Pinned, window: numb
     ...section("Files changed:", newest(ledger.changed)),
     ...section("Files read:", newest(ledger.read)),
     ...section("Commands and other calls, oldest first:", newest(ledger.calls)),
-    ...section("Your todo list at that point:", todos.map(({ label, status }) => `[${status}] ${label}`)),
-    ...plan ? ["Your plan:", plan.replaceAll("</digest", "<\\/digest")] : [],
-    ...ledger.report ? [ledger.report] : [],
+    ...pinnedParts(pinned, ledger.report, window),
   ];
   return [
     task,

@@ -22,6 +22,8 @@ interface Attempts {
   calls: ToolCall[];
   /** Since the operator last spoke, or a loop last stopped the run. */
   recent: Attempt[];
+  /** The replies in a row that made no call, in this run and since the operator last spoke. */
+  idle: number;
 }
 
 /** What differs between two results that say the same: timings, and the number in the note of a cut. */
@@ -34,13 +36,17 @@ export function isSameResult({ result: a }: Attempt, { result: b }: Attempt): bo
 }
 
 export const attempts: Fold<Attempts> = {
-  start: () => ({ turn: 0, steps: 0, calls: [], recent: [] }),
+  start: () => ({ turn: 0, steps: 0, calls: [], recent: [], idle: 0 }),
   step(state, event): void {
     const { turn, steps, recent } = state;
     switch (event.type) {
       case "assistant_message":
         state.turn++;
         state.calls = event.calls;
+        state.idle = event.calls.length === 0 ? state.idle + 1 : 0;
+        break;
+      case "run_start":
+        state.idle = 0;
         break;
       case "tool_result": {
         const call = event.parent_id ? undefined : state.calls.find(({ id }) => id === event.call_id);
@@ -52,7 +58,7 @@ export const attempts: Fold<Attempts> = {
         state.steps++;
         break;
       case "user_message":
-        if (event.source !== "runtime") state.recent = [];
+        if (event.source !== "runtime") Object.assign(state, { recent: [], idle: 0 });
         break;
       case "loop": {
         const attempt = recent.findLast(({ result }) => result.call_id === event.call_id);

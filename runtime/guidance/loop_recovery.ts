@@ -2,7 +2,11 @@ import type { Tool } from "../../tools/tool.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Feature } from "../agent/feature.ts";
 import { Halt } from "../agent/halt.ts";
+import { progress } from "../session/progress.ts";
 import { type Attempt, attempts, isSameResult } from "./attempts.ts";
+
+/** The replies in a row that neither make a call nor finish the task. The last of them ends the run. */
+export const MAX_IDLE_REPLIES = 8;
 
 const ACTIONS = ["note", "ask", "stop"] as const;
 const POLLS = /^(bash_poll|terminal_io|shell_session_tool)$/;
@@ -76,7 +80,15 @@ const ADVICE = {
 export const loopRecovery: Feature = {
   async beforeRequest(agent): Promise<void> {
     if (!agent.options.treatment) return;
-    const { recent, turn } = agent.trace.view(attempts);
+    const { recent, turn, idle } = agent.trace.view(attempts);
+    // A message that waits may be what gets the model going.
+    if (agent.trace.view(progress).inbox.length === 0 && idle >= MAX_IDLE_REPLIES) {
+      throw new Halt(
+        "limit",
+        `The model replied ${idle} times running with no call, and has not finished. ` +
+          "Resume with a message that tells it what to do.",
+      );
+    }
     const judged = new Set<string>();
     for (const attempt of recent.filter((other) => other.turn === turn)) {
       const key = `${attempt.result.tool} ${attempt.input}`;
