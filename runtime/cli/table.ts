@@ -186,6 +186,12 @@ export const COMMANDS: Record<string, Command> = {
     groups: STORED,
     load: () => import("./commands/rewind.ts"),
   },
+  export: {
+    operands: "[S]",
+    help: "Print a receipt in Markdown: the diff, commands, denials, tokens and sandbox",
+    groups: ["place"],
+    load: () => import("./commands/export.ts"),
+  },
   rm: { operands: "S", help: "Delete a session", groups: ["place"], load: () => import("./commands/rm.ts") },
   replay: {
     operands: "[S]",

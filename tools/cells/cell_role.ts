@@ -22,7 +22,7 @@ async function watchMemory(limit: number): Promise<never> {
 export function main(): void {
   // A Worker's imports are checked against its parent's permissions, so the parent must have none either.
   for (const name of PERMISSIONS) Deno.permissions.revokeSync({ name });
-  const body = new Blob([`(${typescriptCell})()`], { type: "text/javascript" });
+  const body = new Blob([`(${typescriptCell})((url) => import(url))`], { type: "text/javascript" });
   const options = { type: "module", deno: { permissions: "none" } } as WorkerOptions;
   const worker = new Worker(URL.createObjectURL(body), options);
   watchMemory(MAX_CELL_MEMORY);

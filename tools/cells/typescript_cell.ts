@@ -4,7 +4,7 @@ import type { Order } from "./protocol.ts";
  * The body of a TypeScript cell's Worker, which may read no file: it is sent there as text, and so it can use nothing
  * from outside its own braces. A call blocks until it is answered, which keeps calls in order and bounds their number.
  */
-export async function typescriptCell(): Promise<void> {
+export async function typescriptCell(load: (url: string) => Promise<unknown>): Promise<void> {
   const NEWLINE = 10;
   const buffer = new Uint8Array(65_536);
   const decoder = new TextDecoder(), encoder = new TextEncoder();
@@ -48,7 +48,7 @@ export async function typescriptCell(): Promise<void> {
   addEventListener("unload", () => (self as unknown as Worker).postMessage(Deno.exitCode));
   addEventListener("error", (event) => (event.preventDefault(), fail(event.error)));
   addEventListener("unhandledrejection", (event) => (event.preventDefault(), fail(event.reason)));
-  await import(url).catch(fail);
+  await load(url).catch(fail);
   // One more turn of the event loop lets a `main()` that nobody awaited finish. `setTimeout` is slow to load.
   AbortSignal.timeout(0).onabort = () => Deno.exit();
 }
