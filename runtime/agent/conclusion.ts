@@ -19,12 +19,13 @@ export async function conclusion(agent: Agent, signal: AbortSignal): Promise<Out
   const { question, closing, inbox } = trace.view(progress);
   if (question !== undefined) return { reason: "input_required", message: question };
   if (!closing || inbox.length > 0) return undefined;
-  if (closing.type === "done") {
-    return { reason: "completed", message: closing.message || (trace.last("assistant_message")?.text ?? "") };
-  }
-  const needsDone = !settings.loop.allow_implicit_done &&
+  const reply = trace.last("assistant_message"), called = closing.type === "done";
+  const completed: Outcome = { reason: "completed", message: (called && closing.message) || (reply?.text ?? "") };
+  // The `done` of an earlier run has not met the objections of this one, such as a new verify command.
+  if (called && closing.seq > trace.last("run_start")!.seq) return completed;
+  const needsDone = !called && !settings.loop.allow_implicit_done &&
     trace.last("prompt")?.tools.some(({ name }) => name === "done");
-  const text = closing.cut ? CUT : needsDone ? NO_CALL : await objectionToDone(agent, signal);
+  const text = !called && closing.cut ? CUT : needsDone ? NO_CALL : await objectionToDone(agent, signal);
   if (text !== undefined) trace.append({ type: "user_message", source: "runtime", text });
-  else if (inbox.length === 0) return { reason: "completed", message: closing.text };
+  else if (inbox.length === 0) return completed;
 }

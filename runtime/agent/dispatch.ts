@@ -13,7 +13,7 @@ import { Halt } from "./halt.ts";
 import { runTool } from "./run_tool.ts";
 import { FINISHERS, STAGES } from "./stages.ts";
 import { USUAL_ACCESS } from "./tool_hosts.ts";
-import { enabledTools, offeredTools } from "./toolbox.ts";
+import { enabledTools, isAllowed, offeredTools } from "./toolbox.ts";
 
 export interface DispatchOptions {
   signal: AbortSignal;
@@ -41,7 +41,8 @@ async function callOf(agent: Agent, request: ToolCall, { signal, parent, onStart
   const catalog = await loadCatalog(agent.settings);
   const caller = typeof parent === "object" ? parent : undefined;
   const lent = caller && "calls" in caller.tool && caller.tool.calls?.includes(request.name);
-  const tool = caller ? lent ? catalog.tools.find(named) : undefined : (await enabledTools(agent)).find(named);
+  const tools = caller ? catalog.tools.filter((tool) => lent && isAllowed(tool, agent)) : await enabledTools(agent);
+  const tool = tools.find(named);
   const menu = caller ? catalog.tools : parent ? await offeredTools(agent) : agent.trace.last("prompt")?.tools ?? [];
   return {
     agent,

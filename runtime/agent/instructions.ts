@@ -8,6 +8,9 @@ import type { Feature } from "./feature.ts";
 /** The most that is read of one instruction file. */
 export const MAX_INSTRUCTION_BYTES = 32 * 1024;
 
+/** Where a link may lead. A command can make one, and must not get a hidden file into the prompt with it. */
+const LINKED_NAME = /(agents?|claude|gemini|instructions|readme|contributing|conventions)\.md$|rules(\.md)?$|\.mdc$/i;
+
 /** From the repository's root down to the workspace; outside a repository, the workspace alone. */
 function foldersOf(workspace: string): string[] {
   const folders = [workspace];
@@ -23,8 +26,10 @@ function load(path: string, root: string, agent: Agent): string | undefined {
   const real = realPath(path);
   if (!real) return undefined;
   const { isFile, size } = Deno.statSync(real);
-  if (!isFile || !isInside(real, root) || (real !== path && !/\.(md|mdc|txt)$|rules$/i.test(real))) {
-    return void agent.notice(`${path} is not loaded: it must be a text document inside the repository.`);
+  if (!isFile || !isInside(real, root) || (real !== path && !LINKED_NAME.test(real))) {
+    return void agent.notice(
+      `${path} is not loaded: it must be a file, or a link to one of the repository with a name such as CLAUDE.md.`,
+    );
   }
   if (size > MAX_INSTRUCTION_BYTES) {
     agent.notice(`Only the first ${MAX_INSTRUCTION_BYTES} bytes of ${path} are loaded.`);

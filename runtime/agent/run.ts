@@ -1,4 +1,4 @@
-import { messageOf, YujError } from "../errors.ts";
+import { messageOf, UsageError, YujError } from "../errors.ts";
 import { connect } from "../model/connect.ts";
 import type { Outcome } from "../session/events.ts";
 import { progress } from "../session/progress.ts";
@@ -11,6 +11,7 @@ import { abandonPendingCalls } from "./turn.ts";
 
 function outcomeOf(error: unknown, { env }: Agent): Outcome {
   if (error instanceof Halt) return { reason: error.reason, message: error.message };
+  if (error instanceof UsageError) return { reason: "error", message: error.message, misconfigured: true };
   if (error instanceof YujError) return { reason: "error", message: error.message };
   const detail = env.YUJ_DEBUG
     ? Deno.inspect(error)

@@ -1,8 +1,14 @@
 import { loadCatalog } from "../../tools/catalog.ts";
 import { editToolFor } from "../../tools/mewbo/edit_choice.ts";
 import type { Offer, Tool } from "../../tools/tool.ts";
+import { inPlanMode } from "../guidance/plan_mode.ts";
 import type { Agent } from "./agent.ts";
 import { FEATURES } from "./features.ts";
+
+/** Plan mode keeps `write` to the plan file, and cannot end without it. */
+export function isAllowed({ name, essential }: Tool, agent: Agent): boolean {
+  return essential || (agent.options.allowedTools?.includes(name) ?? true) || (name === "write" && inPlanMode(agent));
+}
 
 /** Every tool that the session has, offered or not. */
 export async function enabledTools(agent: Agent): Promise<Tool[]> {
@@ -12,8 +18,7 @@ export async function enabledTools(agent: Agent): Promise<Tool[]> {
   const edit_tool = settings.agent.edit_tool || editToolFor(model, settings.llm.structured_patch_models);
   const filled = { ...settings, tools, agent: { ...settings.agent, edit_tool } };
   const offer: Offer = { settings: filled, searchPath: agent.env.PATH, operator: !options.unattended };
-  const allowed = (tool: Tool): boolean => tool.essential || (options.allowedTools?.includes(tool.name) ?? true);
-  const usable = (tool: Tool): boolean => (tool.enabled?.(offer) ?? true) && allowed(tool);
+  const usable = (tool: Tool): boolean => (tool.enabled?.(offer) ?? true) && isAllowed(tool, agent);
   const all = (await loadCatalog(settings)).tools.filter(usable);
   for (const feature of FEATURES) if (feature.tools) all.push(...(await feature.tools(agent, all)).filter(usable));
   return all;

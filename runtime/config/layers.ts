@@ -28,7 +28,7 @@ export function mergeLayers(earlier: SettingsLayer, later: SettingsLayer): Setti
 }
 
 export function valueAt(root: unknown, path: readonly PropertyKey[]): unknown {
-  return path.reduce((table, key) => (table as Record<PropertyKey, unknown> | undefined)?.[key], root);
+  return path.reduce((table, key) => Object.getOwnPropertyDescriptor(Object(table), key)?.value, root);
 }
 
 /** A copy with each string replaced. A key whose string becomes undefined is left out. */

@@ -52,7 +52,7 @@ export interface SessionOptions extends SettingsOptions {
   model?: Model;
   /** Offered beside the built-in tools. */
   tools?: CustomTool[];
-  /** The session has no tool but these. */
+  /** The session, and any cell of it, has no tool but these and those that load a tool or end a phase or the task. */
   allowedTools?: string[];
   /** Decides a call at once. Without it, or when it gives undefined, the run ends as `approval_pending`. */
   approve?(request: ApprovalRequest, signal: AbortSignal): Decision | undefined | Promise<Decision | undefined>;

@@ -267,6 +267,8 @@ export interface Outcome {
   reason: EndReason;
   /** The final answer, the question, or what went wrong. */
   message: string;
+  /** True for an error that lies in the settings, so that trying again cannot help. */
+  misconfigured?: boolean;
 }
 
 /** A run ends. */

@@ -2,6 +2,7 @@ import { windowOf } from "../context/window.ts";
 import type { Usage } from "../model/types.ts";
 import type { SessionStatus, SessionSummary } from "./api.ts";
 import type { EventLog, Fold } from "./event_log.ts";
+import type { EndReason, TraceEvent } from "./events.ts";
 import { progress } from "./progress.ts";
 
 export interface Totals {
@@ -26,6 +27,16 @@ export function workspaceOf(log: EventLog): string {
   return (log.last("workspace") ?? log.last("session_start")!).cwd;
 }
 
+/** How the conversation, as it stands, came to rest. A rewind may have led back to the end of an earlier run. */
+function restOf(log: EventLog): EndReason | undefined {
+  const at = (type: TraceEvent["type"]): number => log.last(type)?.seq ?? 0;
+  const end = log.last("run_end"), said = Math.max(at("user_message"), at("assistant_message"));
+  if (!end) return undefined;
+  if (end.seq > at("rewind")) return end.seq > Math.max(said, at("run_start")) ? end.reason : undefined;
+  const next = log.events.find(({ seq, type }) => seq > said && (type === "run_end" || type.endsWith("_message")));
+  return next?.type === "run_end" ? next.reason : undefined;
+}
+
 function statusOf(log: EventLog, held: boolean): SessionStatus {
   const { approval, question, inbox } = log.view(progress);
   const end = log.last("run_end"), started = log.last("run_start")?.seq ?? 0;
@@ -33,9 +44,9 @@ function statusOf(log: EventLog, held: boolean): SessionStatus {
   if (held && started > (end?.seq ?? 0)) return "running";
   if (question !== undefined) return "input_required";
   if (inbox.some(({ source }) => source === "answer")) return "input_ready";
-  if (!end || end.seq < Math.max(started, log.last("rewind")?.seq ?? 0)) return "paused";
-  if (end.reason === "error" || end.reason === "verify_failed") return "error";
-  return end.reason === "completed" ? "completed" : "paused";
+  const reason = restOf(log);
+  if (reason === "error" || reason === "verify_failed") return "error";
+  return reason === "completed" ? "completed" : "paused";
 }
 
 /** `held` is whether a live process has the session open. */
