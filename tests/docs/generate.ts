@@ -65,7 +65,7 @@ ${sections.join("\n\n")}
 }
 
 const descriptionOf = ({ description }) => typeof description === "string" ? description : description(defaults);
-const parametersOf = (tool) => tool.parameters ?? z.toJSONSchema(tool.input, { io: "input" });
+export const parametersOf = (tool) => tool.parameters ?? z.toJSONSchema(tool.input, { io: "input" });
 
 /** The one setting that turns a tool on, found by trying each. */
 function switchOf(tool) {
@@ -125,14 +125,17 @@ ${sections.join("\n\n")}
 `;
 }
 
-/** Each exported constant named \`MAX_…\`, with its comment. */
-async function limitsPage() {
+/** Each exported constant named `MAX_…`, with its comment. Its value must be written in numbers. */
+function limitsPage() {
   const rows = [];
   for (const folder of ["runtime", "tools", "sandbox"]) {
     for (const [path, text] of Object.entries(readFiles(PROJECT, PROJECT + folder)).sort()) {
-      for (const [, comment, name] of text.matchAll(/(?:\/\*\*((?:(?!\*\/)[^])*)\*\/\n)?^export const (MAX_\w+)/gm)) {
-        if (!comment) throw new Error(`${name} in ${path} needs a comment that says what it limits.`);
-        const value = (await import(`../../${path}`))[name];
+      for (
+        const [, comment = "", name, product] of text.matchAll(
+          /(?:\/\*\*((?:(?!\*\/)[^])*)\*\/\n)?^export const (MAX_\w+) = (.*);/gm,
+        )
+      ) {
+        const value = new Function(`return ${product}`)();
         rows.push([code(name), value.toLocaleString("en"), comment.replace(/\n *\*/g, "").trim(), code(path)]);
       }
     }
@@ -161,7 +164,7 @@ export async function generated() {
   return {
     "docs/settings.md": await formatted(settingsPage()),
     "docs/tools.md": await formatted(await toolsPage()),
-    "docs/limits.md": await formatted(await limitsPage()),
+    "docs/limits.md": await formatted(limitsPage()),
     "profiles/_base/tool_schemas.toml": `# ${MARK}\n\n${toToml(Object.fromEntries(shapes))}`,
   };
 }

@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { parse } from "../../runtime/cli/parse.ts";
+import { loadSettings } from "../../runtime/config/load.ts";
+import { parseSettings } from "../../runtime/config/parse.ts";
+import { parseProfile } from "../../runtime/config/profile.ts";
+import { parseShell } from "../../tools/shell/parse.ts";
+import { PROJECT } from "../support/cli.ts";
+import { serveModel } from "../support/model_server.ts";
+import { readFiles, scratch, writeFiles } from "../support/sandbox_home.ts";
+import { generated } from "./generate.ts";
+
+const read = (path) => Deno.readTextFileSync(join(PROJECT, path));
+const PAGES = Object.entries({ "README.md": read("README.md"), ...readFiles(PROJECT, `${PROJECT}docs`) })
+  .filter(([path]) => path.endsWith(".md"));
+
+function examples(language, pages = PAGES) {
+  const found = pages.flatMap(([path, text]) =>
+    [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\`$`, "gm"))].map(([, code]) => ({ path, code }))
+  );
+  assert.ok(found.length > 0);
+  return found;
+}
+
+Deno.test("the generated pages are current", async () => {
+  for (const [path, text] of Object.entries(await generated())) {
+    assert.ok(read(path) === text, `${path} is out of date. Run: deno task docs`);
+  }
+});
+
+Deno.test("each link leads to a file, and to a heading if it names one", () => {
+  const anchors = (text) =>
+    [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+    );
+  for (const [path, text] of PAGES) {
+    for (
+      const [link, file, anchor] of text.replace(/`[^`]*`/g, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)
+    ) {
+      const target = file ? join(dirname(path), file) : path;
+      assert.doesNotThrow(() => Deno.statSync(join(PROJECT, target)), `${path}: ${link}`);
+      if (anchor) assert.ok(anchors(read(target)).includes(anchor), `${path}: ${link}`);
+    }
+  }
+});
+
+Deno.test("each TOML example is valid settings or a valid profile", () => {
+  using place = scratch();
+  for (const { path, code } of examples("toml")) {
+    const settings = parseSettings(code, path);
+    if (settings.profile || settings.capacity) parseProfile(code, path);
+    // The subagents' own tests load their definitions.
+    else if (!settings.agent?.system_prompt_file) {
+      const variables = Object.fromEntries([...code.matchAll(/\$ENV:(\w+)/g)].map(([, name]) => [name, "dummy"]));
+      assert.deepEqual(loadSettings({ env: { ...place.env, ...variables }, settings }).warnings, [], path);
+    }
+  }
+});
+
+Deno.test("each yuj command in an example is one that the command line takes", async () => {
+  for (const { path, code } of examples("sh")) {
+    for (const { program, words, text } of (await parseShell(code)).commands) {
+      if (program === "yuj") {
+        assert.doesNotThrow(() => parse(words.slice(1).map(({ value }) => value)), `${path}: ${text}`);
+      }
+    }
+  }
+});
+
+Deno.test("the library's examples run", async () => {
+  using place = scratch();
+  await using server = serveModel([{ tool: "ticket", input: { id: 7 } }]);
+  const printed = [];
+  for (const { code } of examples("ts", PAGES.filter(([path]) => path === "docs/library.md"))) {
+    writeFiles(place.home, { "example.ts": code, ".config/yuj/config.toml": `server.base_url = "${server.url}"` });
+    const args = ["run", "-A", "--config", `${PROJECT}deno.json`, `${place.home}/example.ts`];
+    const { stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: place.root, env: place.env })
+      .output();
+    printed.push(new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr));
+  }
+  assert.deepEqual(printed, ["ticket ok\ncompleted\n", "You said: hello\n"]);
+});
+
+Deno.test("the architecture page's tool gives a change set", async () => {
+  using place = scratch({ f: "a\n" });
+  const [{ code }] = examples("ts", PAGES.filter(([path]) => path === "docs/architecture.md"));
+  const source = code.replaceAll('"../', `"${new URL("../../tools/", import.meta.url)}`);
+  const { append } = await import(`data:text/typescript,${encodeURIComponent(source)}`);
+  const context = { workspace: place.root, extraRoots: [], readOnly: [], shared: (make) => make({ hidden: [] }) };
+  assert.deepEqual((await append.run({ path: "f", text: "b\n" }, context)).changes, [{
+    path: "f",
+    before: "a\n",
+    after: "a\nb\n",
+  }]);
+});
