@@ -1,4 +1,5 @@
 import { ToolError } from "../../tools/result.ts";
+import { unlessAborted } from "../model/wait.ts";
 import type { ApprovalRequest, Decision } from "../session/events.ts";
 import { progress, standingKey } from "../session/progress.ts";
 import type { Agent } from "./agent.ts";
@@ -24,7 +25,7 @@ export async function decisionOn(agent: Agent, request: ApprovalRequest, signal:
   if (approval?.decision && shown(approval.request) === shown(request)) decision = approval.decision;
   if (!decision) {
     trace.append(request);
-    decision = await options.approve?.(request, signal);
+    decision = await unlessAborted(options.approve?.(request, signal), signal);
     signal.throwIfAborted();
     // The operator may also have answered through the session while `approve` waited.
     const given = trace.view(progress).approval?.decision;
@@ -45,14 +46,18 @@ function denied({ tool }: Call, message: string, rule: string, decision: string)
 
 export const approval: Stage = async (call, next) => {
   const { agent, asks, input, signal } = call;
-  if (agent.options.unattended) {
-    const ask = asks.find(({ builtIn }) => !builtIn);
-    if (ask) throw denied(call, `This call needs approval, and there is no operator: ${ask.reason}`, ask.rule, "ask");
-  } else if (asks.length > 0) {
-    const reason = [...new Set(asks.map(({ reason }) => reason))].join(" ");
-    const decision = await decisionOn(agent, { type: "approval_request", ...fieldsOf(call), input, reason }, signal);
+  const { approval, standing } = agent.trace.view(progress), request = { ...fieldsOf(call), input };
+  // What was put to the operator stays theirs to decide, even if a resume has since switched the asking off.
+  const waiting = approval?.request.call_id === request.call_id ? approval.request : undefined;
+  const asked = agent.options.unattended ? [] : [...new Set(asks.map(({ reason }) => reason))];
+  if (asked.length > 0 || waiting || standing.get(standingKey(request))?.approve === false) {
+    const reason = asked.join(" ") || (waiting?.reason ?? "");
+    const decision = await decisionOn(agent, { type: "approval_request", ...request, reason }, signal);
     const why = decision.reason ? ` They said: ${decision.reason}` : " Do not repeat it; find another way.";
-    if (!decision.approve) throw denied(call, `The operator rejected this call.${why}`, asks[0].rule, "rejected");
+    if (decision.approve) return await next();
+    throw denied(call, `The operator rejected this call.${why}`, asks[0]?.rule ?? "operator", "rejected");
   }
+  const ask = asks.find(({ builtIn }) => !builtIn);
+  if (ask) throw denied(call, `This call needs approval, and there is no operator: ${ask.reason}`, ask.rule, "ask");
   return await next();
 };

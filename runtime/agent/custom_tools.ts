@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ToolError, type ToolOutput } from "../../tools/result.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { messageOf } from "../errors.ts";
+import { unlessAborted } from "../model/wait.ts";
 import type { CustomTool } from "../session/api.ts";
 import type { Agent } from "./agent.ts";
 import type { Feature } from "./feature.ts";
@@ -18,8 +19,9 @@ function adapt(custom: CustomTool): Tool {
     subject: (input) => JSON.stringify(input),
     async run(input, { signal }): Promise<ToolOutput> {
       try {
-        return { text: String(await custom.run(input as Record<string, unknown>, { signal })) };
+        return { text: String(await unlessAborted(custom.run(input as Record<string, unknown>, { signal }), signal)) };
       } catch (error) {
+        if (signal.aborted) throw new ToolError("interrupted", `${name} was interrupted. Its effects are unknown.`);
         throw new ToolError("tool_failed", messageOf(error));
       }
     },

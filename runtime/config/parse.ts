@@ -18,7 +18,8 @@ export function parseSettings(source: string, path: string): SettingsLayer {
       throw new UsageError(`${path}:${error.line}:${error.column}: ${error.message.split("\n")[0]}. Correct the file.`);
     }
     const place = /line (\d+) column (\d+)/.exec(messageOf(error))?.slice(1) ?? [];
-    throw new UsageError(`${[path, ...place].join(":")}: Invalid JSON. Correct the file.`);
+    const usual = "It takes one object, with no comment, final comma or unquoted word";
+    throw new UsageError(`${[path, ...place].join(":")}: Invalid JSON. ${usual}. Correct the file.`);
   }
   throw new UsageError(`${path} must hold one JSON object, such as {"model": {"name": "NAME"}}.`);
 }

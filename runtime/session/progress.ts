@@ -19,8 +19,10 @@ export interface Progress {
   standing: Map<string, Decision>;
 }
 
-export function standingKey({ tool, subject }: Pick<ApprovalRequest, "tool" | "subject">): string {
-  return JSON.stringify([tool, subject]);
+/** The same command in another folder is another call. */
+export function standingKey({ tool, subject, input }: Pick<ApprovalRequest, "tool" | "subject" | "input">): string {
+  const { root, cwd } = Object(input);
+  return JSON.stringify([tool, subject, root, cwd]);
 }
 
 export const progress: Fold<Progress> = {
@@ -63,6 +65,9 @@ export const progress: Fold<Progress> = {
         if (event.call_id !== state.approval?.request.call_id) break;
         state.approval.decision = event;
         if (event.always) state.standing.set(standingKey(state.approval.request), event);
+        break;
+      case "workspace":
+        for (const [key, { approve }] of state.standing) if (approve) state.standing.delete(key);
         break;
       case "approval_used":
         state.approval = undefined;
