@@ -10,8 +10,8 @@ import type { Fold } from "../session/trace.ts";
 import type { Entry } from "../snapshots/contents.ts";
 import type { SnapshotStore } from "../snapshots/snapshot_store.ts";
 import { newTracker } from "../snapshots/tracker.ts";
-import { type Copy, copyStore, removeCopy, taskFolder } from "./copy.ts";
-import { rootOf } from "./lineage.ts";
+import { type Copy, copyStore, removeCopy } from "./copy.ts";
+import { rootOf, taskFolder } from "./lineage.ts";
 
 /** The most files in an isolated subagent's change set. */
 export const MAX_CHANGED_FILES = 64;

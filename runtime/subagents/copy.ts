@@ -12,16 +12,12 @@ import { scratchFolder } from "../session/store.ts";
 import { SnapshotStore } from "../snapshots/snapshot_store.ts";
 import { newTracker } from "../snapshots/tracker.ts";
 import type { SubagentStartEvent } from "./events.ts";
-import { rootOf } from "./lineage.ts";
+import { rootOf, taskFolder } from "./lineage.ts";
 
 export type Copy = NonNullable<SubagentStartEvent["copy"]>;
 
 /** The settings and the environment that an agent runs with. */
 export type Surroundings = Pick<Agent, "settings" | "env">;
-
-export function taskFolder(root: Agent, taskId: string): string {
-  return join(root.folder, "subagents", taskId);
-}
 
 /** A copy's path ends in the whole path of its original, so that a rule about an absolute path can follow it. */
 function copiesFolder(root: Agent, taskId: string): string {

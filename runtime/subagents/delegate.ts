@@ -27,7 +27,7 @@ async function startOf({ agent, request }: Call, { name, workspace }: Definition
   if (paused) return paused;
   const task_id = `task-${String(trace.view(begun).count + 1).padStart(6, "0")}`;
   const copy = workspace === "isolated" ? await makeCopy(agent, task_id) : undefined;
-  return trace.append({ type: "subagent_start", task_id, agent: name, ...origin, copy });
+  return trace.append({ type: "subagent_start", task_id, agent: name, ...origin, cwd: agent.workspace, copy });
 }
 
 async function assign(call: Call, name: string, prompt: string): Promise<Assignment> {

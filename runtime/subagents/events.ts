@@ -12,6 +12,8 @@ export interface SubagentStartEvent {
   caller: string;
   /** The `task` call. */
   call_id: string;
+  /** The workspace of its caller. */
+  cwd: string;
   /** For an isolated one: the snapshot that was copied, and the copy's folder and first snapshot. */
   copy?: { base: string; folder: string; first: string };
 }

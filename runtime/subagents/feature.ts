@@ -6,9 +6,10 @@ import type { Stage } from "../agent/call.ts";
 import type { Feature } from "../agent/feature.ts";
 import { Halt } from "../agent/halt.ts";
 import { checkLimits } from "../agent/limits.ts";
+import { unfinishedCommit } from "../edits/commit.ts";
 import { progress } from "../session/progress.ts";
 import { totals } from "../session/summary.ts";
-import { childSlot, rootOf } from "./lineage.ts";
+import { childSlot, rootOf, taskFolder } from "./lineage.ts";
 
 const VIEWERS = ["cat", "grep", "head", "ls", "pwd", "stat", "tail", "wc"];
 const LAST_TURN = "This is your last turn. Reply with your report now, and call no tool.";
@@ -19,7 +20,19 @@ async function ownAgents({ env }: Agent): Promise<string | undefined> {
 }
 
 export const subagents: Feature = {
+  // A child that was killed in the middle of an edit never runs again, so its parent takes that edit back.
+  async runStart(agent, signal): Promise<void> {
+    const sharing = agent.trace.all("subagent_start").filter(({ cwd, copy }) => !copy && cwd === agent.workspace);
+    for (const { task_id } of sharing) {
+      await unfinishedCommit.runStart!({ ...agent, folder: taskFolder(agent, task_id) }, signal);
+    }
+  },
   tools: (agent) => agent.shared(childSlot).child?.lent ?? [],
+  // A session always has `done`. In a child, it would draw a short summary in place of the report.
+  narrow: (tools, { shared, options }) =>
+    shared(childSlot).child && !options.allowedTools!.includes("done")
+      ? tools.filter(({ name }) => name !== "done")
+      : tools,
   prompt(agent): string | Promise<string | undefined> | undefined {
     if (agent.shared(childSlot).child?.readOnly) {
       return `A shell command must be a single ${VIEWERS.join(", ")}, with no pipe, redirection or wildcard.`;
@@ -62,7 +75,9 @@ export const readOnlyChild: Stage = async (call, next) => {
 export const changeSetPaths: Stage = async (call, next) => {
   if (call.tool !== applySubagent) return await next();
   const { changes } = await (await import("./change_set.ts")).changeSetOf(call.agent, call.subject);
-  call.tool = { ...call.tool, paths: () => changes.map(({ path }) => path) };
+  // Every edit of that catalog asks first.
+  const asks = call.agent.settings.tools.catalog === "mewbo";
+  call.tool = { ...call.tool, asks, paths: () => changes.map(({ path }) => path) };
   return await next();
 };
 

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Tool } from "../../tools/tool.ts";
 import type { Agent } from "../agent/agent.ts";
 
@@ -23,4 +24,8 @@ export function ancestorsOf(agent: Agent): Agent[] {
 
 export function rootOf(agent: Agent): Agent {
   return ancestorsOf(agent).at(-1) ?? agent;
+}
+
+export function taskFolder(root: Agent, taskId: string): string {
+  return join(root.folder, "subagents", taskId);
 }
