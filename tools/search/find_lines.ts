@@ -2,8 +2,9 @@ import { Buffer } from "node:buffer";
 import { resolve } from "node:path";
 import type { WorkerContext } from "../context.ts";
 import { fileError } from "../files/paths.ts";
-import type { Page } from "./page.ts";
-import { checkPattern, ripgrep, type Walk, walk } from "./ripgrep.ts";
+import { globFilter } from "./file_filter.ts";
+import { type Page, pageOf, searchResult } from "./page.ts";
+import { checkPattern, ripgrep, searchRoot, type Walk, walk } from "./ripgrep.ts";
 
 /** Of a longer line, a window of this size around the first match is shown. */
 export const MAX_MATCH_LINE_BYTES = 400;
@@ -31,7 +32,7 @@ function windowAt(path: string, lineStart: number, column: number, { workspace }
  * One page of the lines that match, as `path:line:text`, sorted. A first pass only counts and a second reads the
  * page's files, so memory does not grow with the number of matches.
  */
-export async function findLines(
+async function linesOnPage(
   pattern: string,
   files: Walk,
   page: Page,
@@ -74,4 +75,16 @@ export async function findLines(
     rows.push(`${path}:${line}:${shown.replaceAll("\0", "\ufffd")}`);
   }
   return { rows, total };
+}
+
+/** One page of a search, as the model reads it. */
+export async function findLines(
+  { pattern, path, glob, page: number }: { pattern: string; path: string; glob?: string; page: number },
+  context: WorkerContext,
+): Promise<string> {
+  const page = pageOf(number, context.settings.tools.grep_max_matches_per_page);
+  const root = await searchRoot(path, context);
+  const files = glob ? await globFilter(glob, root, { anyDepth: true }) : { root, args: [] };
+  const found = await linesOnPage(pattern, files, page, context);
+  return searchResult({ tool: "grep", pattern, scope: root.path, page, ...found });
 }

@@ -77,7 +77,7 @@ export async function ripgrep(args: string[], context: WorkerContext, visit: Vis
   }
 }
 
-export function checkDeadline({ signal }: WorkerContext): void {
+function checkDeadline({ signal }: WorkerContext): void {
   if (!signal.aborted) return;
   if (signal.reason !== "timeout") throw new ToolError("interrupted", "the search was interrupted.");
   throw new ToolError("timeout", "the search timed out. Narrow the path or the pattern.", { status: "timed_out" });

@@ -1,3 +1,5 @@
+import type { ToolSettings } from "../settings.ts";
+
 export const LANGUAGES = ["python", "javascript", "typescript", "tsx", "go", "rust", "java"] as const;
 
 export type LanguageName = typeof LANGUAGES[number];
@@ -20,4 +22,9 @@ export function languageOf(path: string): LanguageName | undefined {
 /** Globs for the names of the files in these languages. */
 export function fileNames(languages: readonly LanguageName[]): string[] {
   return languages.flatMap((language) => EXTENSIONS[language].map((extension) => `*.${extension}`));
+}
+
+/** Seconds for the whole call: a little more than for its parsing, which then stops by itself and spares the host. */
+export function syntaxDeadline({ tools }: ToolSettings): number {
+  return tools.grep_timeout + 2;
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type Attributes, tag } from "../markup.ts";
 import { ToolError, type ToolOutput } from "../result.ts";
-import { searchRoot } from "../search/ripgrep.ts";
 import { defineTool } from "../tool.ts";
-import { syntaxDeadline } from "./source.ts";
+import { syntaxDeadline } from "./languages.ts";
 
 export const listDefinitions = defineTool({
   name: "list_definitions",
@@ -29,7 +28,7 @@ export const listDefinitions = defineTool({
       if (repoWide && !context.settings.tools.ast_search_enabled) {
         throw new ToolError("disabled", "repo_wide needs the setting tools.ast_search_enabled. Use grep.");
       }
-      const root = await searchRoot(path, context);
+      const root = await (await import("../search/ripgrep.ts")).searchRoot(path, context);
       const { lookUp, outlineFile } = await import("./lookup.ts");
       return await (repoWide ? lookUp(root, lookup, context) : outlineFile(root, lookup.symbol, context));
     } catch (error) {

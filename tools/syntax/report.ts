@@ -1,5 +1,4 @@
 import { contentHash, toBytes } from "../files/text.ts";
-import { ToolError, type ToolOutput } from "../result.ts";
 import type { Match, Range } from "./query.ts";
 
 const PREVIEW_CHARS = 160;
@@ -38,15 +37,4 @@ export async function matchRows(path: string, content: string, matches: Match[])
     }));
   }
   return rows;
-}
-
-/** Gives every expected failure of a structural tool the same opening. */
-export async function labelFailures(tool: string, path: string, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof ToolError)) throw error;
-    const label = `${tool} {"error_kind": "${error.code}", "path": ${JSON.stringify(path)}}`;
-    throw new ToolError(error.code, `${label}: ${error.message}`, error.options);
-  }
 }

@@ -3,7 +3,6 @@ import type { WorkerContext } from "../context.ts";
 import { fileError, type Located } from "../files/paths.ts";
 import { isBinary, toContent } from "../files/text.ts";
 import { ToolError } from "../result.ts";
-import type { ToolSettings } from "../settings.ts";
 import type { LanguageName } from "./languages.ts";
 
 /** A grammar that parses until the call's deadline. */
@@ -12,11 +11,6 @@ export interface Syntax {
   /** On the `performance` clock. Parsing never yields, so it would not see the call's signal. */
   deadline: number;
   parse(content: string): Tree & Disposable;
-}
-
-/** Seconds for the whole call: a little more than for its parsing, which then stops by itself and spares the host. */
-export function syntaxDeadline({ tools }: ToolSettings): number {
-  return tools.grep_timeout + 2;
 }
 
 export function deadlineOf({ settings }: WorkerContext): number {
