@@ -5,8 +5,8 @@ import { tag } from "../../tools/markup.ts";
 import { ToolError, type ToolOutput } from "../../tools/result.ts";
 import type { Call } from "../agent/call.ts";
 import { messageOf } from "../errors.ts";
-import { asOperand, runAfterEdit } from "./checks_command.ts";
 import { commitChanges } from "./commit.ts";
+import { asOperand, runAfterEdit } from "./program.ts";
 
 /** A plain name means the same inside any quotes. Any other never enters the shell text: it goes in as `$1`. */
 function argvOf(cmd: string, path: string): string[] {

@@ -2,6 +2,7 @@ import { diagnoseFile } from "../../tools/lsp/diagnose_file.ts";
 import { START_SECONDS } from "../../tools/lsp/servers.ts";
 import type { Stage } from "../agent/call.ts";
 import { messageOf } from "../errors.ts";
+import { checkServerFor } from "./server_rules.ts";
 
 /** The most files of one edit that get diagnostics. */
 export const MAX_DIAGNOSED_FILES = 10;
@@ -10,8 +11,9 @@ export const MAX_DIAGNOSED_FILES = 10;
 const MARGIN_SECONDS = 5;
 
 /** Adds what the language servers say of the edited files, as the formatter left them. */
-export const diagnostics: Stage = async ({ agent, signal, access }, next) => {
+export const diagnostics: Stage = async (call, next) => {
   const output = await next();
+  const { agent, signal, access } = call;
   const { lsp, tools, agent: mewbo } = agent.settings;
   if (!output.changes?.length || !(lsp.enabled || (tools.catalog === "mewbo" && mewbo.lsp.enabled))) return output;
   const seconds = lsp.diagnostics_timeout_s + START_SECONDS + MARGIN_SECONDS, notes: string[] = [];
@@ -21,7 +23,8 @@ export const diagnostics: Stage = async ({ agent, signal, access }, next) => {
       notes.push(`WARNING: diagnostics cover the first ${MAX_DIAGNOSED_FILES} files only.`);
       break;
     }
-    const { report, problem } = await agent.hosts.operate(diagnoseFile, { path }, { seconds, signal, access })
+    const { report, problem } = await checkServerFor(call, path)
+      .then(() => agent.hosts.operate(diagnoseFile, { path }, { seconds, signal, access }))
       .catch((error) => ({ report: undefined, problem: messageOf(error) }));
     if (report) notes.push(report);
     if (problem) notes.push(`WARNING: no diagnostics for ${path}: ${problem}`);

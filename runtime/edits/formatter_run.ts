@@ -6,10 +6,8 @@ import { tag } from "../../tools/markup.ts";
 import type { ToolOutput } from "../../tools/result.ts";
 import type { Call } from "../agent/call.ts";
 import type { Settings } from "../config/schema.ts";
-import { commandVerdict } from "../policy/verdict.ts";
-import { quote } from "../snapshots/git_shell.ts";
 import { newTracker } from "../snapshots/tracker.ts";
-import { asOperand, runAfterEdit } from "./checks_command.ts";
+import { asOperand, objectionTo, runAfterEdit } from "./program.ts";
 
 /** The most changed paths that a formatter's report names. */
 export const MAX_REPORTED_PATHS = 50;
@@ -37,13 +35,8 @@ function factsOf({ agent, access }: Call, path: string, markers: string[]): Prom
 /** A formatter may touch any file, so two snapshots tell what it did. */
 async function run(call: Call, argv: string[], cwd: string): Promise<Ran> {
   const { agent } = call, tracker = agent.shared(newTracker);
-  const verdict = await commandVerdict(
-    agent,
-    argv.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : quote(word)).join(" "),
-  );
-  if (verdict && verdict.decision !== "allow") {
-    return { command_status: "denied", changed: [], said: `Not allowed by ${verdict.source}.` };
-  }
+  const verdict = await objectionTo(agent, argv);
+  if (verdict) return { command_status: "denied", changed: [], said: `Not allowed by ${verdict.source}.` };
   const before = await tracker.take();
   const { text, exit_code, timed_out } = await runAfterEdit(call, { argv, cwd }, agent.settings.formatter.timeout);
   const after = before && await tracker.take();
@@ -61,7 +54,7 @@ async function format(call: Call, { name, command, root_markers }: Formatter, pa
   const operand = asOperand(relative(resolve(workspace, before.root), resolve(workspace, path)));
   const { command_status, exit_code, changed, said }: Ran = before.sha256 === null || call.signal.aborted
     ? { command_status: "not_run", changed: [] }
-    : await run(call, command.map((word) => word.replace("{path}", () => operand)), before.root);
+    : await run(call, command.map((word) => word.replaceAll("{path}", () => operand)), before.root);
   const after = await factsOf(call, path, []);
   const differs = before.sha256 !== after.sha256 || changed?.length;
   const status = command_status !== "ok"

@@ -16,7 +16,7 @@ export const diagnoseFile = defineOperation({
   grant: "run",
   output,
   async run({ path }: { path: string }, context: WorkerContext): Promise<z.infer<typeof output>> {
-    if (!await (await import("./installed.ts")).serverSpecFor(path, context)) return {};
+    if (!(await (await import("./installed.ts")).findServer(path, context)).spec) return {};
     const { lsp } = context.settings;
     const { diagnose, serve } = await import("./pool.ts");
     try {
@@ -26,9 +26,8 @@ export const diagnoseFile = defineOperation({
       const shown = found.filter(({ severity }) => severity <= SEVERITIES.indexOf(lsp.min_severity) + 1);
       const entries = shown.slice(0, MAX_DIAGNOSTICS).map(({ severity, line, column, message }) => {
         const text = message.replace(/\s+/g, " ").slice(0, MAX_MESSAGE_CHARS).toWellFormed();
-        return `<diagnostic severity="${
-          SEVERITIES[severity - 1]
-        }" line="${line}" column="${column}">${text}</diagnostic>`;
+        const level = SEVERITIES[severity - 1];
+        return `<diagnostic severity="${level}" line="${line}" column="${column}">${text}</diagnostic>`;
       });
       const [errors, warnings] = [1, 2].map((level) => found.filter(({ severity }) => severity === level).length);
       const omitted = shown.length - entries.length || undefined;

@@ -21,8 +21,10 @@ export function uriOf(real: string): string {
 }
 
 /** A BOM is dropped, as an editor would. */
-export function readDocument(real: string): string {
-  if (Deno.statSync(real).size > MAX_DOCUMENT_BYTES) {
+export function readDocument(real: string, given: string = real): string {
+  const { isFile, size } = Deno.statSync(real);
+  if (!isFile) throw new ToolError("not_a_file", `${given} is not a file. Name one source file.`);
+  if (size > MAX_DOCUMENT_BYTES) {
     throw new ToolError("too_large", `a language server gets no file of over ${MAX_DOCUMENT_BYTES} bytes.`);
   }
   return new TextDecoder().decode(Deno.readFileSync(real));
@@ -42,6 +44,8 @@ export class Documents {
   readonly #open = new Set<string>();
   #stamps?: Map<string, string | undefined>;
   #version = 0;
+  /** Whether the server wants to hear of opens and closes. If not, it reads the disk. */
+  announces = true;
 
   constructor(readonly rpc: MessageConnection, readonly spec: ServerSpec, readonly root: string) {}
 
@@ -65,7 +69,7 @@ export class Documents {
     for (const real of written.slice(0, MAX_OPEN_DOCUMENTS - 1)) {
       try {
         await this.open(real, readDocument(real));
-      } catch { /* It has gone, or is too large. */ }
+      } catch { /* It has gone, is too large, or has become a pipe. */ }
     }
   }
 
@@ -76,12 +80,12 @@ export class Documents {
     this.#open.add(real);
     this.#stamps?.set(real, stampOf(real));
     const textDocument = { uri: uriOf(real), languageId: LANGUAGE_IDS[extension] ?? extension, version, text };
-    await this.rpc.sendNotification("textDocument/didOpen", { textDocument });
+    if (this.announces) await this.rpc.sendNotification("textDocument/didOpen", { textDocument });
     return version;
   }
 
   async close(real: string): Promise<void> {
-    if (!this.#open.delete(real)) return;
+    if (!this.#open.delete(real) || !this.announces) return;
     await this.rpc.sendNotification("textDocument/didClose", { textDocument: { uri: uriOf(real) } });
   }
 }

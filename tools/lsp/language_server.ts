@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { CancellationTokenSource, ResponseError } from "vscode-jsonrpc";
-import type { InitializeParams, RegistrationParams } from "vscode-languageserver-protocol";
+import type { InitializeParams, RegistrationParams, UnregistrationParams } from "vscode-languageserver-protocol";
 import { z } from "zod";
+import { within } from "../commands/process.ts";
 import type { WorkerContext } from "../context.ts";
 import { ToolError } from "../result.ts";
 import { connect, type Connection } from "./connection.ts";
@@ -9,9 +10,9 @@ import { Documents, uriOf } from "./documents.ts";
 import * as replies from "./replies.ts";
 import type { ServerSpec } from "./servers.ts";
 
-/** `ContentModified` and `ServerCancelled`: the server asks for the request again. */
-const ASK_AGAIN = [-32801, -32802];
+const CONTENT_MODIFIED = -32801, SERVER_CANCELLED = -32802;
 const RETRY_MS = 50;
+const SHUTDOWN_MS = 1000;
 
 /** A server that publishes may do so in parts, so its last word is the one that this much silence follows. */
 const QUIET_MS = 200;
@@ -25,6 +26,11 @@ export interface Document {
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
+function asksAgain(error: unknown): boolean {
+  if (!(error instanceof ResponseError)) return false;
+  return error.code === CONTENT_MODIFIED || (error.code === SERVER_CANCELLED && error.data?.retriggerRequest !== false);
+}
+
 /** One running language server, for one root. */
 export class LanguageServer {
   readonly #connection: Connection;
@@ -33,7 +39,9 @@ export class LanguageServer {
   /** Fails when the server is lost. */
   readonly #failure: Promise<never>;
   #queue: Promise<unknown> = Promise.resolve();
-  #asks?: "pull" | "tsserver";
+  #offered?: z.infer<typeof replies.capabilities>;
+  /** Its sources of pull diagnostics, by the id of their registration. */
+  readonly #pulls = new Map<string, z.infer<typeof replies.pullOptions>>();
   #onPublished?: (params: z.infer<typeof replies.published>) => void;
   /** Whether it has been given a first job, which also has to wait for it to load the project. */
   used = false;
@@ -51,11 +59,18 @@ export class LanguageServer {
     rpc.onRequest("workspace/workspaceFolders", () => folders);
     rpc.onRequest("workspace/configuration", ({ items }: { items: unknown[] }) => items.map(() => null));
     rpc.onRequest("client/registerCapability", ({ registrations }: RegistrationParams) => {
-      if (registrations.some(({ method }) => method === "textDocument/diagnostic")) this.#asks ??= "pull";
+      for (const { id, method, registerOptions } of registrations) {
+        if (method === "textDocument/diagnostic") this.#pulls.set(id, replies.pullOptions.parse(registerOptions));
+      }
+      return null;
+    });
+    // The protocol itself misspells this field.
+    rpc.onRequest("client/unregisterCapability", ({ unregisterations }: UnregistrationParams) => {
+      for (const { id } of unregisterations) this.#pulls.delete(id);
       return null;
     });
     rpc.onRequest("workspace/applyEdit", () => ({ applied: false }));
-    for (const method of ["client/unregisterCapability", "window/showMessageRequest", "workspace/diagnostic/refresh"]) {
+    for (const method of ["window/showMessageRequest", "workspace/diagnostic/refresh"]) {
       rpc.onRequest(method, () => null);
     }
     rpc.onNotification("textDocument/publishDiagnostics", (params: unknown) => {
@@ -64,12 +79,21 @@ export class LanguageServer {
     });
     rpc.listen();
     this.#ready = this.#initialize(folders);
-    this.#ready.catch((error) => this.stop(`did not start: ${error.message}`));
+    this.#ready.catch((error) => this.#connection.stop(`did not start: ${error.message}`));
     this.#failure.catch(() => {});
   }
 
-  stop(reason: string): void {
-    this.#connection.stop(reason);
+  /** Ends it as the protocol asks, or by force if that takes too long. */
+  async shutDown(reason: string): Promise<void> {
+    const { rpc, lost, stop } = this.#connection;
+    const politely = this.#ready.then(() => rpc.sendRequest("shutdown")).then(() => rpc.sendNotification("exit"));
+    await within(politely.then(() => lost, () => {}), SHUTDOWN_MS);
+    stop(reason);
+  }
+
+  get #asks(): "pull" | "tsserver" | undefined {
+    if (this.#pulls.size > 0) return "pull";
+    return this.#offered?.executeCommandProvider?.commands.includes(TSSERVER_REQUEST) ? "tsserver" : undefined;
   }
 
   /** The diagnostics of exactly this text. */
@@ -87,8 +111,13 @@ export class LanguageServer {
       }
       const uri = uriOf(document.real);
       if (this.#asks === "pull") {
-        const report = await this.#request("textDocument/diagnostic", { textDocument: { uri } }, signal);
-        return z.object({ items: replies.diagnostics }).parse(report).items;
+        const identifiers = new Set(this.#pulls.values().map(({ identifier }) => identifier));
+        const reports = await Promise.all(
+          [...identifiers].map((identifier) =>
+            this.#request("textDocument/diagnostic", { textDocument: { uri }, identifier }, signal)
+          ),
+        );
+        return reports.flatMap((report) => z.object({ items: replies.diagnostics }).parse(report).items);
       }
       // This server publishes with no version, and syntax long before types, so nothing says when it has finished.
       const parts = await Promise.all(
@@ -104,21 +133,19 @@ export class LanguageServer {
     });
   }
 
-  /** Sends a request about the document. */
+  /** Sends a request about the document, for a feature such as `hover`. */
   ask(
-    method: string,
+    feature: string,
     params: object,
     document: Document,
     context: WorkerContext,
     signal: AbortSignal,
   ): Promise<unknown> {
     const textDocument = { uri: uriOf(document.real) };
-    return this.#withDocument(
-      document,
-      context,
-      signal,
-      () => this.#request(method, { textDocument, ...params }, signal),
-    );
+    return this.#withDocument(document, context, signal, () => {
+      if (!this.#offered?.[`${feature}Provider`]) throw this.#unavailable(`does not offer ${feature}`);
+      return this.#request(`textDocument/${feature}`, { textDocument, ...params }, signal);
+    });
   }
 
   /** Jobs go one at a time, so that none sees another's document closed. A job that is late gives up its place. */
@@ -133,8 +160,8 @@ export class LanguageServer {
       signal.throwIfAborted();
       await this.#documents.catchUp(real, context);
       await this.#documents.close(real);
-      // The reply, always an error, follows whatever the server had to publish about the old text.
-      if (!this.#asks) await this.#connection.rpc.sendRequest("yuj/barrier", {}).catch(() => {});
+      // A server must refuse an unknown "$/" request, and that reply follows whatever it published about the old text.
+      if (!this.#asks) await this.#connection.rpc.sendRequest("$/yuj/barrier", {}).catch(() => {});
       signal.throwIfAborted();
       return await job(await this.#documents.open(real, text));
     });
@@ -159,7 +186,7 @@ export class LanguageServer {
       try {
         return await this.#connection.rpc.sendRequest(method, params, cancel.token);
       } catch (error) {
-        if (signal.aborted || !(error instanceof ResponseError && ASK_AGAIN.includes(error.code))) throw error;
+        if (signal.aborted || !asksAgain(error)) throw error;
         await pause(RETRY_MS);
       }
     }
@@ -187,9 +214,10 @@ export class LanguageServer {
         },
       },
     };
-    const offered = replies.capabilities.parse(await rpc.sendRequest("initialize", params));
-    if (offered.diagnosticProvider) this.#asks = "pull";
-    else if (offered.executeCommandProvider?.commands.includes(TSSERVER_REQUEST)) this.#asks = "tsserver";
+    this.#offered = replies.capabilities.parse(await rpc.sendRequest("initialize", params));
+    const { diagnosticProvider: pull, textDocumentSync } = this.#offered;
+    if (pull) this.#pulls.set((pull as { id?: string }).id ?? "", replies.pullOptions.parse(pull));
+    this.#documents.announces = Boolean(textDocumentSync);
     await rpc.sendNotification("initialized", {});
   }
 

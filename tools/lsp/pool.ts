@@ -2,10 +2,10 @@ import { relative } from "node:path";
 import { isInside } from "../../sandbox/paths.ts";
 import type { WorkerContext } from "../context.ts";
 import { nearestRoot } from "../files/file_kind.ts";
-import { fileError, hiddenTest, locate } from "../files/paths.ts";
+import { fileError, hiddenTest } from "../files/paths.ts";
 import { ToolError } from "../result.ts";
 import { readDocument } from "./documents.ts";
-import { serverSpecFor } from "./installed.ts";
+import { findServer } from "./installed.ts";
 import { type Document, LanguageServer } from "./language_server.ts";
 import { type Diagnostic, location, pathOf } from "./replies.ts";
 import { type ServerSpec, START_SECONDS } from "./servers.ts";
@@ -19,13 +19,6 @@ export const MAX_FAILURES = 3;
 /** How long a question such as "where is this defined" may take. */
 export const QUERY_SECONDS = 30;
 
-const METHODS = {
-  definition: "textDocument/definition",
-  references: "textDocument/references",
-  hover: "textDocument/hover",
-  symbols: "textDocument/documentSymbol",
-};
-
 /** A file, and the server for it. */
 export interface Served {
   path: string;
@@ -37,7 +30,7 @@ function pool(): { running: Map<string, LanguageServer>; failures: Map<string, n
   return { running: new Map(), failures: new Map() };
 }
 
-function serverFor(spec: ServerSpec, root: string, context: WorkerContext): LanguageServer {
+function runningServer(spec: ServerSpec, root: string, context: WorkerContext): LanguageServer {
   const { running, failures } = context.shared(pool), key = `${spec.name}\0${root}`;
   let server = running.get(key);
   running.delete(key);
@@ -48,7 +41,7 @@ function serverFor(spec: ServerSpec, root: string, context: WorkerContext): Lang
   if (!server || server.lost) server = new LanguageServer(spec, root, context.env);
   running.set(key, server);
   for (const [oldest, idle] of [...running].slice(0, -MAX_SERVERS)) {
-    idle.stop("made room for another");
+    idle.shutDown("made room for another");
     running.delete(oldest);
   }
   return server;
@@ -56,18 +49,15 @@ function serverFor(spec: ServerSpec, root: string, context: WorkerContext): Lang
 
 /** Reads a file and starts its server if need be. Undefined when no server takes such a file. */
 export async function serve(given: string, context: WorkerContext): Promise<Served | undefined> {
-  const { real, path } = await locate(given, "read", context);
-  const spec = await serverSpecFor(path, context);
+  const { real, path, spec } = await findServer(given, context);
+  if (!spec) return undefined;
   let text: string;
   try {
-    const { isFile } = Deno.statSync(real);
-    if (!isFile) throw new ToolError("not_a_file", `${given} is not a file. Name one source file.`);
-    if (!spec) return undefined;
-    text = readDocument(real);
+    text = readDocument(real, given);
   } catch (error) {
     throw fileError(error, given);
   }
-  const server = serverFor(spec, nearestRoot(real, spec.root_markers, context.workspace), context);
+  const server = runningServer(spec, nearestRoot(real, spec.root_markers, context.workspace), context);
   return { path, server, document: { real, text } };
 }
 
@@ -90,18 +80,21 @@ export async function diagnose(
 /** The server's reply, less any location in a hidden file. */
 export async function query(
   { server, document, path }: Served,
-  kind: keyof typeof METHODS,
-  position: { line: number; character: number },
+  kind: "definition" | "references" | "hover" | "symbols",
+  { line, character }: { line: number; character: number },
   context: WorkerContext,
 ): Promise<unknown> {
-  const lines = document.text.split(/\r\n?|\n/).length;
-  if (kind !== "symbols" && position.line >= lines) {
-    throw new ToolError("bad_position", `${path} has no line ${position.line}. Lines count from 0 to ${lines - 1}.`);
+  const lines = document.text.split(/\r\n?|\n/);
+  if (kind !== "symbols" && line >= lines.length) {
+    throw new ToolError("bad_position", `${path} has no line ${line}. Lines count from 0 to ${lines.length - 1}.`);
   }
+  // The protocol's numbers have 31 bits, and some servers refuse a place past the end of its line.
+  const position = { line, character: Math.min(character, lines[line]?.length) };
   const params = kind === "symbols"
     ? {}
     : { position, ...kind === "references" && { context: { includeDeclaration: true } } };
-  const reply = await server.ask(METHODS[kind], params, document, context, deadline(server, QUERY_SECONDS, context));
+  const feature = kind === "symbols" ? "documentSymbol" : kind;
+  const reply = await server.ask(feature, params, document, context, deadline(server, QUERY_SECONDS, context));
   if (kind === "symbols" || kind === "hover") return reply;
   const isHidden = await hiddenTest(context);
   return [reply ?? []].flat().filter((place) =>

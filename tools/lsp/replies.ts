@@ -14,9 +14,9 @@ export interface Diagnostic {
 }
 
 export const diagnostics: z.ZodType<Diagnostic[]> = z.array(
-  z.object({ range, severity: z.int().min(1).max(4).nullish(), message: markup }).transform((
+  z.object({ range, severity: z.int().min(1).max(4).catch(1), message: markup }).transform((
     { range: { start }, severity, message },
-  ) => ({ severity: severity ?? 1, line: start.line + 1, column: start.character + 1, message })),
+  ) => ({ severity, line: start.line + 1, column: start.character + 1, message })),
 );
 
 export const published = z.object({ uri: z.string(), version: z.number().nullish(), diagnostics });
@@ -45,9 +45,14 @@ export const location = z.union([
 export const hoverText = z.object({ contents: z.union([markup, z.array(markup)]) })
   .transform(({ contents }) => [contents].flat().join("\n\n"));
 
+/** How a server offers pull diagnostics, at its start or in a later registration. */
+export const pullOptions = z.object({ identifier: z.string().optional() }).catch({});
+
 export const capabilities = z.object({
-  capabilities: z.object({
-    diagnosticProvider: z.unknown().optional(),
+  capabilities: z.looseObject({
+    // A number is the older form, in which 0 alone means that no document is sent.
+    textDocumentSync: z.union([z.number(), z.object({ openClose: z.unknown() }).transform((sync) => sync.openClose)])
+      .catch(false),
     executeCommandProvider: z.object({ commands: z.array(z.string()) }).nullish(),
   }),
 }).transform((result) => result.capabilities);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { MAX_REPORT_CHARS } from "../../../runtime/edits/checks_command.ts";
+import { MAX_REPORT_CHARS } from "../../../runtime/edits/program.ts";
 import { workspace } from "../../support/workspace.ts";
 
 const checking = (checks, tools = {}) => ({

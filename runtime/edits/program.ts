@@ -1,9 +1,13 @@
 import { HostError } from "../../sandbox/connection.ts";
 import { execute, type ExecuteInput, type ExecuteOutput } from "../../tools/commands/execute.ts";
 import { ToolError } from "../../tools/result.ts";
+import type { Agent } from "../agent/agent.ts";
 import type { Call } from "../agent/call.ts";
 import { cleanOutput } from "../output/filter.ts";
+import type { Verdict } from "../policy/rules.ts";
 import { redact } from "../policy/secrets.ts";
+import { commandVerdict } from "../policy/verdict.ts";
+import { quote } from "../snapshots/git_shell.ts";
 
 /** The most characters that a result shows of one check's or formatter's output. */
 export const MAX_REPORT_CHARS = 4000;
@@ -11,6 +15,13 @@ export const MAX_REPORT_CHARS = 4000;
 /** A file's name as an argument that cannot pass for an option. */
 export function asOperand(path: string): string {
   return /^[-+@]/.test(path) ? `./${path}` : path;
+}
+
+/** The rule or preset for `bash` that stops a program which yuj would start by itself. Nobody is asked. */
+export async function objectionTo(agent: Agent, argv: string[]): Promise<Verdict | undefined> {
+  const words = argv.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : quote(word));
+  const verdict = await commandVerdict(agent, words.join(" "));
+  return verdict?.decision === "allow" ? undefined : verdict;
 }
 
 /** Runs a program after an edit. The edit stands whatever happens here, so a lost host counts as a failed run. */
