@@ -1,5 +1,5 @@
 import type { TraceEvent } from "../session/events.ts";
-import { type After, type Frame, serverSent } from "./frames.ts";
+import { type After, type Frame, serverSent, type Standing } from "./frames.ts";
 import { MAX_UNREAD_BYTES } from "./limits.ts";
 
 interface Reader {
@@ -8,8 +8,14 @@ interface Reader {
   wants: After;
   /** The last event that it was given, or passed over. */
   seq: number;
+  /** The last `session_status` that it was given. */
+  status: string;
   write(text: string): void;
   end(): void;
+}
+
+function statusFrame(payload: Standing): string {
+  return serverSent([{ type: "session_status", payload }]);
 }
 
 /** The open streams of one session. Each gets every stored event once, in order. */
@@ -30,12 +36,13 @@ export class Feed {
   /** The backlog is written and the reader joins in one step, so no event can fall between the two. */
   open(
     stored: readonly TraceEvent[],
-    first: Frame[],
+    standing: Standing,
     options: Pick<Reader, "wants" | "watching">,
   ): ReadableStream<Uint8Array> {
     const encoder = new TextEncoder();
-    const frames = [...stored.filter(options.wants).flatMap(this.framesOf), ...first];
-    const backlog = encoder.encode(`retry: 1000\n\n${serverSent(frames)}`);
+    const frames = stored.filter(options.wants).flatMap(this.framesOf), status = statusFrame(standing);
+    frames.push({ type: "stream_open", payload: {} });
+    const backlog = encoder.encode(`retry: 1000\n\n${serverSent(frames)}${status}`);
     let reader: Reader;
     return new ReadableStream<Uint8Array>({
       start: (controller) => {
@@ -45,7 +52,7 @@ export class Feed {
           else end();
         };
         const end = (): void => void (this.#readers.delete(reader) && controller.close());
-        this.#readers.add(reader = { ...options, seq: stored.at(-1)?.seq ?? 0, write, end });
+        this.#readers.add(reader = { ...options, seq: stored.at(-1)?.seq ?? 0, status, write, end });
       },
       cancel: () => void this.#readers.delete(reader),
     }, new ByteLengthQueuingStrategy({ highWaterMark: backlog.length + MAX_UNREAD_BYTES }));
@@ -63,6 +70,12 @@ export class Feed {
   /** Sends a frame that is not stored. Without one, a comment keeps proxies from closing the streams. */
   announce(frame?: Frame): void {
     for (const reader of this.#readers) reader.write(frame ? serverSent([frame]) : ":\n\n");
+  }
+
+  /** Tells the readers that last heard something else. */
+  announceStatus(standing: Standing): void {
+    const status = statusFrame(standing);
+    for (const reader of this.#readers) if (reader.status !== status) reader.write(reader.status = status);
   }
 
   close(): void {

@@ -6,7 +6,7 @@ import { UsageError } from "../errors.ts";
 import { ifFound, storing } from "../session/disk.ts";
 
 /** The fewest characters in a key. */
-export const MIN_KEY_CHARS = 16;
+const MIN_KEY_CHARS = 16;
 
 /** The server's key, and the call tokens that follow from it. */
 export class Key {

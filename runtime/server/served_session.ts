@@ -53,8 +53,8 @@ export class ServedSession {
   /** The run has stopped waiting for a decision, and is about to end. */
   #pausing = false;
   #turn: Promise<unknown> = Promise.resolve();
-  #announced = "";
-  #seenSize?: number;
+  /** The trace's size and whether it was locked, at the last look. A killed process changes only the second. */
+  #seen = "";
 
   constructor(readonly id: string, private readonly serving: Serving) {
     this.feed = new Feed((event) => framesOf(event, (callout) => serving.key.tokenFor(id, callout)));
@@ -155,8 +155,9 @@ export class ServedSession {
     if (this.#open || !this.feed.isRead) return;
     const size = ifFound(() => Deno.statSync(join(this.#folder, TRACE_FILE)).size);
     if (size === undefined) return this.feed.close();
-    if (size === this.#seenSize) return;
-    this.#seenSize = size;
+    const seen = `${size} ${isLocked(this.#folder)}`;
+    if (seen === this.#seen) return;
+    this.#seen = seen;
     const { log } = this;
     this.feed.publish(log.events);
     this.#announce(log);
@@ -204,8 +205,6 @@ export class ServedSession {
   }
 
   #announce(log: EventLog = this.log): void {
-    const payload = this.standing(log), text = JSON.stringify(payload);
-    if (text !== this.#announced) this.feed.announce({ type: "session_status", payload });
-    this.#announced = text;
+    if (this.feed.isRead) this.feed.announceStatus(this.standing(log));
   }
 }

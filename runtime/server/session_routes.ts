@@ -9,7 +9,7 @@ import { summaries } from "../session/store.ts";
 import { summarize } from "../session/summary.ts";
 import { declaredBy, declaring } from "./declared.ts";
 import { driving } from "./driving.ts";
-import { type After, type Frame, framesOf, type SessionPage } from "./frames.ts";
+import { type After, framesOf, type SessionPage } from "./frames.ts";
 import { bodyOf, checked } from "./input.ts";
 import { MAX_SESSIONS_PER_PAGE } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
@@ -79,14 +79,10 @@ export function sessionRoutes(sessions: Sessions, place: Place<Settings>): Hono 
     })
     .get("/:id/stream", (c) => {
       const served = sessions.get(c.req.param("id")), { log } = served;
-      const first: Frame[] = [{ type: "stream_open", payload: {} }, {
-        type: "session_status",
-        payload: served.standing(log),
-      }];
       const headers = { "Content-Type": "text/event-stream", "X-Accel-Buffering": "no" };
       // Nobody would ever read or cancel the stream of a HEAD request.
       if (c.req.method === "HEAD") return c.body(null, 200, headers);
-      const stream = served.feed.open(log.events, first, {
+      const stream = served.feed.open(log.events, served.standing(log), {
         wants: afterOf(c),
         watching: c.req.query("watch") === "true",
       });

@@ -5,6 +5,8 @@ import { h, icon, visible } from "./dom.js";
 /** A card with no more lines than this starts open. */
 const SHORT_LINES = 30;
 const SHELLS = ["bash", "aider_shell_tool", "run_tests", "verify"];
+/** Their text is a program's or a model's own, so JSON in it is no wrapping. */
+const VERBATIM = ["bash", "bash_poll", "terminal_io", "exec_cell", "task", "verify"];
 
 /**
  * A call that is running or, with a result, has ended.
@@ -14,7 +16,8 @@ const SHELLS = ["bash", "aider_shell_tool", "run_tests", "verify"];
  */
 export function toolCard({ tool, subject, parent_id }, result) {
   const { status = "running", text = "", changes = [], duration_ms: ms } = result ?? {};
-  const shown = changes.length > 0 ? changes.map(({ diff }) => diff).join("") : readable(text);
+  const told = VERBATIM.includes(tool) && status !== "blocked" ? text.trimEnd() : readable(text);
+  const shown = changes.length > 0 ? changes.map(({ diff }) => diff).join("") : told;
   const telling = changes.length > 0 || status !== "ok" || SHELLS.includes(tool);
   const summary = h(
     "summary",
@@ -36,10 +39,10 @@ export function toolCard({ tool, subject, parent_id }, result) {
   const fill = () => {
     if (card.childElementCount > 1) return;
     card.append(...changes.map((change) => diffView(change, changes.length > 1)));
-    if (changes.length === 0) card.append(h("pre", "output", shown || (result ? "No output" : "Running")));
-    else {card.append(
-        h("details", "told", h("summary", {}, "Result", icon("chevron")), h("pre", "output", readable(text))),
-      );}
+    const output = h("pre", "output", told || (result ? "No output" : "Running"));
+    card.append(
+      changes.length > 0 ? h("details", "told", h("summary", {}, "Result", icon("chevron")), output) : output,
+    );
   };
   card.ontoggle = fill;
   if (open) fill();
@@ -56,8 +59,9 @@ function readable(text) {
     const result = JSON.parse(text.replace(/^ERROR: /, ""));
     if (!result.kind && !text.startsWith("ERROR: ")) return text;
     const part = result.error?.message ?? result.stdout ?? result.output ?? result.text ?? result.entries?.join("\n");
-    const exit = result.exit_code ? `\n[exit code ${result.exit_code}]` : "";
-    return `${part ?? JSON.stringify(result, null, 2)}`.trimEnd() + exit;
+    if (typeof part !== "string") return JSON.stringify(result, null, 2);
+    const exit = result.exit_code ? [`[exit code ${result.exit_code}]`] : [];
+    return [part.trimEnd(), ...exit, ...result.notes ?? []].join("\n");
   } catch {
     return text.trimEnd();
   }
