@@ -3,6 +3,7 @@ import { commit, restore } from "./files/commit.ts";
 import { fileFacts } from "./files/file_facts.ts";
 import { readHash } from "./files/read_hash.ts";
 import { diagnoseFile } from "./lsp/diagnose_file.ts";
+import { serverFor } from "./lsp/server_for.ts";
 import { skillHeaders } from "./planning/skill_headers.ts";
 import type { Operation } from "./tool.ts";
 
@@ -14,5 +15,6 @@ export const OPERATIONS: Operation[] = [
   execute,
   fileFacts,
   diagnoseFile,
+  serverFor,
   skillHeaders,
 ];

@@ -14,8 +14,8 @@ export interface Offer {
   settings: ToolSettings;
   /** Whether a person can be asked. */
   operator: boolean;
-  /** The operator's `PATH`. */
-  searchPath?: string;
+  /** The operator's environment. */
+  env?: Record<string, string>;
 }
 
 interface Declaration<Input> {

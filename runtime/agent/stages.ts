@@ -5,6 +5,7 @@ import { committer } from "../edits/commit.ts";
 import { diagnostics } from "../edits/diagnostics.ts";
 import { formatter } from "../edits/formatter.ts";
 import { patchHeredoc } from "../edits/patch_heredoc.ts";
+import { serverRules } from "../edits/server_rules.ts";
 import { staleGuard } from "../edits/stale_guard.ts";
 import { commandFixes } from "../guidance/command_fixes.ts";
 import { outsidePlan, planMode } from "../guidance/plan_mode.ts";
@@ -41,6 +42,7 @@ export const STAGES: Stage[] = [
   readOnlyChild,
   changeSetPaths,
   permissions,
+  serverRules,
   redirects,
   gitWrite,
   approvedBefore,

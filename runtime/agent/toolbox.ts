@@ -17,7 +17,7 @@ export async function enabledTools(agent: Agent): Promise<Tool[]> {
   const model = options.model?.name ?? (settings.model.name || (agent.trace.last("run_start")?.model ?? ""));
   const edit_tool = settings.agent.edit_tool || editToolFor(model, settings.llm.structured_patch_models);
   const filled = { ...settings, tools, agent: { ...settings.agent, edit_tool } };
-  const offer: Offer = { settings: filled, searchPath: agent.env.PATH, operator: !options.unattended };
+  const offer: Offer = { settings: filled, env: agent.env, operator: !options.unattended };
   const usable = (tool: Tool): boolean => (tool.enabled?.(offer) ?? true) && isAllowed(tool, agent);
   const all = (await loadCatalog(settings)).tools.filter(usable);
   for (const feature of FEATURES) if (feature.tools) all.push(...(await feature.tools(agent, all)).filter(usable));

@@ -4,6 +4,7 @@ import type { SessionSummary } from "../session/api.ts";
 export function nextCommands({ id, status }: SessionSummary): string[] {
   switch (status) {
     case "running":
+    case "terminated":
       return [`yuj show ${id}`];
     case "approval_pending":
       return [`yuj approve ${id}`, `yuj reject ${id} --reason "WHY"`];

@@ -64,6 +64,7 @@ export type SessionStatus =
   | "approval_pending"
   | "input_required"
   | "input_ready"
+  | "terminated"
   | "paused"
   | "completed"
   | "error";

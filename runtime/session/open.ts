@@ -38,6 +38,9 @@ export class OpenSession implements Session {
   run(text?: string, { signal }: { signal?: AbortSignal } = {}): Run {
     const { agent, listeners, warnings, keyMissing } = this.#idle();
     if (keyMissing && !agent.options.model) throw keyMissing;
+    if (agent.trace.last("session_terminated")) {
+      throw new UsageError(`Session ${this.id} was terminated. Start another.`);
+    }
     if (!text?.trim()) text = undefined;
     if (!text && !agent.trace.last("user_message") && agent.trace.view(progress).inbox.length === 0) {
       throw new UsageError(`Session ${this.id} has no task yet. Give it one.`);

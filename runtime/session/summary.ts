@@ -40,6 +40,7 @@ function restOf(log: EventLog): EndReason | undefined {
 function statusOf(log: EventLog, held: boolean): SessionStatus {
   const { approval, question, inbox } = log.view(progress);
   const end = log.last("run_end"), started = log.last("run_start")?.seq ?? 0;
+  if (log.last("session_terminated")) return "terminated";
   if (approval && !approval.decision) return "approval_pending";
   if (held && started > (end?.seq ?? 0)) return "running";
   if (question !== undefined) return "input_required";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { findProgram } from "../../sandbox/paths.ts";
 import type { WorkerContext } from "../context.ts";
 import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
+import { isOnPath } from "./on_path.ts";
 import { availableServers, MAX_DIAGNOSTICS, SEVERITIES } from "./servers.ts";
 
 /** The most places that `lsp_tool` lists for a definition or for references. */
@@ -51,9 +51,8 @@ export const lspTool = defineTool({
   grant: "run",
   effect: "inspect",
   deferrable: true,
-  enabled: ({ settings, searchPath = "" }) =>
-    settings.agent.lsp.enabled &&
-    availableServers(settings.lsp, (program) => findProgram(program, searchPath) !== undefined).length > 0,
+  enabled: ({ settings, env = {} }) =>
+    settings.agent.lsp.enabled && availableServers(settings.lsp, (program) => isOnPath(program, env)).length > 0,
   subject: ({ file_path }) => file_path,
   paths: ({ file_path }) => [file_path],
   run: async (input, context) => ({
