@@ -25,9 +25,12 @@ export function findProgram(name: string, searchPath: string): string | undefine
     });
 }
 
+/** Whether `path` lies in one of the folders, or leads into one. */
+export function leadsInto(path: string, folders: string[]): boolean {
+  return [path, realPath(path) ?? path].some((form) => folders.some((folder) => isInside(form, folder)));
+}
+
 /** A `PATH` value without the folders under `untrusted`, for finding a program that runs unconfined. */
 export function trustedPath(searchPath: string, untrusted: string[]): string {
-  const isTrusted = (folder: string): boolean =>
-    !untrusted.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? folder, root));
-  return searchPath.split(":").filter((folder) => folder.startsWith("/") && isTrusted(folder)).join(":");
+  return searchPath.split(":").filter((folder) => folder.startsWith("/") && !leadsInto(folder, untrusted)).join(":");
 }

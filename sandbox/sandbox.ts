@@ -73,12 +73,19 @@ export class Sandbox {
     throw new SandboxError(["Cannot start the sandbox, so nothing runs.", ...skipped].join("\n"));
   }
 
+  /** Finds the backend that works. This host runs no command, so it is spared the slow hiding of many paths. */
+  async probe(policy: Policy): Promise<Omit<StartedHost, "connection">> {
+    const { connection, ...found } = await this.startHost({ ...policy, hidden: [] });
+    await connection.close();
+    return found;
+  }
+
   /**
    * The program that runs `program` under the backend in force, which is probed first if no host has started yet.
    * `argv[0]` is looked up inside, on the program's own `PATH`. SIGTERM ends it and all that it started.
    */
   async confine(program: Program, policy: Policy): Promise<ConfinedProgram> {
-    if (!this.#proven) await (await this.startHost(policy)).connection.close();
+    if (!this.#proven) await this.probe(policy);
     return await this.#confine(this.#proven!, program, policy);
   }
 

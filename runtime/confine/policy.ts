@@ -7,6 +7,7 @@ import { Sandbox } from "../../sandbox/sandbox.ts";
 import { folders } from "../config/folders.ts";
 import type { Settings } from "../config/schema.ts";
 import { messageOf, UsageError } from "../errors.ts";
+import { withHome } from "../projects/store.ts";
 import { packageCaches } from "./caches.ts";
 import { inheritedEnv } from "./environment.ts";
 import { gitIdentity } from "./git_identity.ts";
@@ -14,6 +15,7 @@ import { findHidden, literalLine } from "./hidden.ts";
 import { findRepository, gitPaths } from "./repository.ts";
 import { entryAt } from "./small_file.ts";
 import { toolchains } from "./toolchains.ts";
+import { untrustedFolders } from "./untrusted.ts";
 
 /** What one tool host may change. */
 export interface Access {
@@ -34,6 +36,8 @@ export interface ConfinementOptions {
   access: Access;
   readRoots?: string[];
   extraRoots?: string[];
+  /** Other workspaces, in which a model may have left programs. */
+  visited?: string[];
 }
 
 export interface Confines {
@@ -80,7 +84,7 @@ export function sandboxOf({ sandbox }: Settings, env: Record<string, string>, mo
 
 /** Turns the settings into the one policy value that every backend enforces. */
 export async function confinementOf(options: ConfinementOptions): Promise<Confines> {
-  const { settings, env, workspace, scratch, access, readRoots = [], extraRoots = [] } = options;
+  const { settings, env, workspace, scratch, access, readRoots = [], extraRoots = [], visited = [] } = options;
   const { sandbox } = settings, own = folders(env), home = realPath(own.home) ?? own.home;
   if (isInside(home, workspace) && sandbox.backend !== "none") {
     throw new UsageError(
@@ -90,8 +94,7 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
   }
   for (const name of ["tmp", "home"]) Deno.mkdirSync(join(scratch, name), { recursive: true });
   const repository = findRepository(workspace, home), root = repository?.root ?? workspace;
-  const withHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => home);
-  const placed = (path: string): string => resolve(workspace, withHome(path));
+  const placed = (path: string): string => resolve(workspace, withHome(path, { HOME: home }));
   const mayWrite = access.workspace === "write";
   const git = repository ? gitPaths(repository, mayWrite && access.git === true) : { writable: [], readOnly: [] };
   const offline = sandbox.network === "off" && sandbox.allowed_domains.length === 0;
@@ -108,7 +111,7 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
     workspace,
     root,
     ignoreFileNames: settings.state.ignore_file_names,
-    globs: sandbox.unreadable_paths.map(withHome),
+    globs: sandbox.unreadable_paths.map((glob) => withHome(glob, { HOME: home })),
   });
 
   const granted = [...mayWrite ? [...extraRoots, ...sandbox.writable_paths] : [], ...access.writable ?? []];
@@ -128,7 +131,7 @@ export async function confinementOf(options: ConfinementOptions): Promise<Confin
   const readOnly = [...git.readOnly, ...existing(ownFiles()), ...ignored.sources];
   const secrets = existing([...inContainer ? [] : data.secrets, own.config, own.state, own.cache]);
 
-  const untrusted = [root, ...existing([...extraRoots, ...sandbox.writable_paths].map(placed))];
+  const untrusted = [...untrustedFolders(options, [workspace, ...visited]), ...existing(extraRoots.map(placed))];
   const hostEnv = { ...env, PATH: trustedPath(env.PATH ?? "", untrusted) };
 
   const inherited = inheritedEnv(settings, env);

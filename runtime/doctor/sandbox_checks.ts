@@ -47,14 +47,14 @@ function judge(
 
 async function probe(settings: Settings, dummies: Dummies, signal: AbortSignal): Promise<Check[]> {
   const { workspace, scratch, secret, env, probes } = dummies;
-  const access = { workspace: "write" } as const;
-  const { policy, commandEnv } = await confinementOf({ settings, env, workspace, scratch, access });
+  const access = { workspace: "write" } as const, visited = [Deno.cwd()];
+  const { policy, commandEnv } = await confinementOf({ settings, env, workspace, scratch, access, visited });
   const sandbox = sandboxOf(settings, env, [PROBE]);
-  const { connection, confinement: { backend, layers, gaps }, skipped } = await sandbox.startHost(policy);
-  await connection.close();
+  const { skipped } = await sandbox.probe(policy);
 
   const role = roleProgram(PROBE, { bare: true }), orders = JSON.stringify(probes.map(({ attempt }) => attempt));
   using confined = await sandbox.confine({ argv: [...role.argv, orders], env: { ...commandEnv, ...role.env } }, policy);
+  const { backend, layers, gaps } = confined.confinement;
   const limited = AbortSignal.any([signal, AbortSignal.timeout(PROBE_LIMIT_MS)]);
   const child = spawnConfined(confined.program, { stdin: "null", stdout: "piped", stderr: "piped", signal: limited });
   const [printed, complaint, { success }] = await Promise.all([child.stdout.text(), child.stderr.text(), child.status]);

@@ -74,7 +74,7 @@ export class Connection {
         throw new ToolError("interrupted", "interrupted by the operator; the server may have acted already.");
       }
       // By the protocol a 404 says that the HTTP session has ended, and many servers say it with a 400.
-      const expired = link?.sessionId !== undefined && [400, 404].includes((error as { code: number }).code);
+      const expired = link?.sessionId !== undefined && [400, 404].includes(httpStatus(error));
       const cause = this.#cause(error, timeout);
       if (expired && link === this.#link) await this.#drop();
       if (expired && !renewed) return await this.call(name, input, signal, true);
@@ -103,15 +103,15 @@ export class Connection {
 
   async #connect(): Promise<Client> {
     const link = this.#link = await this.options.open();
-    const late = Promise.withResolvers<never>();
+    const late = Promise.withResolvers<never>(), timeout = this.options.connectMs;
     // The SDK's own timeout misses the notification that ends the handshake.
-    const timer = setTimeout(() => late.reject(new McpError(ErrorCode.RequestTimeout, "")), this.options.connectMs);
+    const timer = setTimeout(() => late.reject(new McpError(ErrorCode.RequestTimeout, "", { timeout })), timeout);
     try {
       if (this.#closed) throw new Error("the session is closed");
       const client = new Client({ name: "yuj", version: VERSION });
       client.onclose = () => this.#link === link && (this.#client = undefined);
       client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#relistSoon(client));
-      await Promise.race([client.connect(link, { timeout: 2 * this.options.connectMs }), late.promise]);
+      await Promise.race([client.connect(link, { timeout: 2 * timeout }), late.promise]);
       if (this.#listed) this.#relistSoon(client);
       return client;
     } catch (error) {
@@ -148,7 +148,7 @@ export class Connection {
   #cause(error: unknown, ms: number): string {
     if (isTimeout(error)) return `it gave no answer in ${ms / 1000} s.`;
     const { code, cause } = error as { code?: number; cause?: unknown };
-    if (code === 401 || code === 403) return `it answered ${code}. Put its credentials under "headers".`;
+    if ([401, 403].includes(httpStatus(error))) return `it answered ${code}. Put its credentials under "headers".`;
     const fault = code === ErrorCode.ConnectionClosed ? this.#link?.fault : undefined;
     const said = fault ?? [error, cause].filter(Boolean).map(messageOf).join(": ");
     // An address may carry a key in its path or its query.
@@ -160,6 +160,11 @@ function aborted(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
 }
 
+/** A server may put any code in an error of its own, so the code alone says nothing of the link. */
+function httpStatus(error: unknown): number {
+  return error instanceof McpError ? 200 : Number((error as { code?: number }).code);
+}
+
 function isTimeout(error: unknown): boolean {
-  return error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+  return error instanceof McpError && error.code === ErrorCode.RequestTimeout && "timeout" in Object(error.data);
 }

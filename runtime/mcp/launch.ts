@@ -1,5 +1,7 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+import { trustedPath } from "../../sandbox/paths.ts";
 import type { Agent } from "../agent/agent.ts";
+import { untrustedFolders, workspacesOf } from "../confine/untrusted.ts";
 import { quote } from "../snapshots/git_shell.ts";
 import { define, type Endpoint } from "./definition.ts";
 import { admit } from "./gate.ts";
@@ -32,7 +34,10 @@ async function confined({ name, entry, folder }: Source, agent: Agent, signal: A
   };
 }
 
-function direct({ entry, folder }: Source, { env, workspace, secrets: known }: Agent): Open {
+function direct({ entry, folder, local }: Source, agent: Agent): Open {
+  const { workspace, secrets: known } = agent, env = { ...agent.env };
+  // An active virtual environment puts the workspace on `PATH`, and the model can write an `npx` there.
+  if (!local) env.PATH = trustedPath(env.PATH ?? "", untrustedFolders(agent, workspacesOf(agent)));
   const { endpoint, secrets } = define(entry, folder, { ...env, YUJ_WORKSPACE: workspace });
   known.push(...secrets);
   return async () => {

@@ -1,6 +1,7 @@
-import { isInside, realPath } from "../../sandbox/paths.ts";
+import { leadsInto } from "../../sandbox/paths.ts";
 import { contentHash } from "../../tools/files/text.ts";
 import type { Agent } from "../agent/agent.ts";
+import { untrustedFolders, workspacesOf } from "../confine/untrusted.ts";
 import type { Fold } from "../session/trace.ts";
 
 const hashes: Fold<Map<string, string>> = {
@@ -13,12 +14,13 @@ const hashes: Fold<Map<string, string>> = {
  * Whether a file that the operator trusted still counts as theirs. The model can write one that lies in a workspace,
  * and a resumed session must not run what it wrote outside the sandbox.
  */
-export async function isStillTrusted(path: string, servers: unknown[], { trace, notice }: Agent): Promise<boolean> {
+export async function isStillTrusted(path: string, servers: unknown[], agent: Agent): Promise<boolean> {
+  const { trace, notice } = agent;
   const sha256 = await contentHash(new TextEncoder().encode(JSON.stringify(servers)));
   if (!trace.view(hashes).has(path)) trace.append({ type: "mcp_trust", path, sha256 });
   if (servers.length === 0 || trace.view(hashes).get(path) === sha256) return true;
-  const workspaces = [...trace.all("session_start"), ...trace.all("workspace")].map(({ cwd }) => cwd);
-  if (!workspaces.some((cwd) => isInside(path, cwd) || isInside(realPath(path) ?? path, cwd))) return true;
+  const workspaces = workspacesOf(agent);
+  if (!leadsInto(path, [...workspaces, ...untrustedFolders(agent, workspaces)])) return true;
   notice(`${path} has changed since you trusted it, so it is not trusted now. Review it, and start a new session.`);
   return false;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { findProgram, isInside, realPath } from "../../sandbox/paths.ts";
+import { findProgram, leadsInto, trustedPath } from "../../sandbox/paths.ts";
 import { Process, within } from "../../tools/commands/process.ts";
 import { messageOf } from "../errors.ts";
 
@@ -21,7 +21,8 @@ export interface HookRun {
   seconds: number;
   event: object;
   env: Record<string, string>;
-  workspace: string;
+  /** The folders that the model can write to. */
+  untrusted: string[];
   signal?: AbortSignal;
 }
 
@@ -53,17 +54,13 @@ async function readSome(stream: ReadableStream<Uint8Array>, into: { text: string
   }
 }
 
-/**
- * Runs a hook on the host. The model can write to the workspace, so nothing is looked up there: the hook starts in
- * `/`, and `PATH` loses its folders inside the workspace.
- */
-export async function runHook({ command, seconds, event, env, workspace, signal }: HookRun): Promise<HookReply> {
-  const outside = (path: string): boolean => ![path, realPath(path) ?? path].some((to) => isInside(to, workspace));
-  const PATH = (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/") && outside(folder)).join(":");
+/** Runs a hook on the host. It starts in `/`, and nothing is looked up in an untrusted folder. */
+export async function runHook({ command, seconds, event, env, untrusted, signal }: HookRun): Promise<HookReply> {
+  const PATH = trustedPath(env.PATH ?? "", untrusted);
   const [name, ...args] = command;
   const path = name.startsWith("/") ? name : name.includes("/") ? undefined : findProgram(name, PATH);
   if (!path) return { fault: `${name} is neither an absolute path nor a program on PATH outside the workspace` };
-  if (!outside(path)) return { fault: `${name} is in the workspace, where the model could change it. Move it out` };
+  if (leadsInto(path, untrusted)) return { fault: `${name} lies where the model could change it. Move it out` };
 
   let process: Process;
   try {

@@ -30,8 +30,10 @@ async function fire(
   for (const { matcher, command, timeout_s: seconds } of agent.settings.hooks[point]) {
     if (tool !== undefined && !matcher.split("|").some((pattern) => matchesWildcard(pattern.trim(), tool))) continue;
     const { runHook } = await import("./hook_process.ts");
+    const { untrustedFolders, workspacesOf } = await import("../confine/untrusted.ts");
+    const untrusted = untrustedFolders(agent, workspacesOf(agent));
     const event = { event: point, session_id: id, cwd: workspace, ...facts() };
-    const reply = await runHook({ command, seconds, event, env, workspace, signal });
+    const reply = await runHook({ command, seconds, event, env, untrusted, signal });
     if (reply.fault && !signal?.aborted) {
       agent.notice(redact(`The ${point} hook ${command[0]} failed: ${reply.fault}`, secrets), "warning");
     }

@@ -20,6 +20,8 @@ const SHAPES = Object.entries({
   aws_secret: String
     .raw`(?:secret_access_key|SECRET_ACCESS_KEY|[sS]ecretAccessKey)[\\"' \t]{0,8}[=:][\\"' \t]{0,8}([A-Za-z0-9+/]{40})`,
   github_token: String.raw`gh[pousr]_[A-Za-z0-9]{36}[\w.-]*(?<![.-])|github_pat_\w{22}\w*`,
+  // What the checkouts of GitHub Actions and GitLab CI leave in .git/config. The first is `x-access-token:` in base64.
+  ci_token: String.raw`eC1hY2Nlc3MtdG9rZW46[A-Za-z0-9+/]+=*|//gitlab-ci-token:([\w.-]{20}[\w.-]*)`,
   slack_token: String
     .raw`(?:xox[abeoprs]|xapp)-\d[A-Za-z0-9-]{9}[A-Za-z0-9-]*|hooks\.slack\.com/services/(T[\w/]{20,80})`,
   anthropic_key: String.raw`${opening("sk-ant-")}[\w-]{20}[\w-]*`,

@@ -1,6 +1,7 @@
 import { Process } from "../../tools/commands/process.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Access, confinementOf, sandboxOf } from "../confine/policy.ts";
+import { temporaryFolder } from "../confine/spawn.ts";
 import { type Place, ProjectError } from "./project.ts";
 
 /** The seconds that git may take to add or check a worktree. */
@@ -20,19 +21,15 @@ export async function withGit<T>(
   { workspace, access }: { workspace: string; access: Access },
   use: (git: (...args: string[]) => Promise<GitResult>) => Promise<T>,
 ): Promise<T> {
-  const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "yuj-git-" }));
-  try {
-    const { policy, commandEnv } = await confinementOf({ settings, env, workspace, scratch, access });
-    const sandbox = sandboxOf(settings, env);
-    return await use(async (...args) => {
-      const program = { argv: ["git", "-C", workspace, ...QUIET, ...args], env: { ...commandEnv, LC_ALL: "C" } };
-      using confined = await sandbox.confine(program, policy);
-      const process = new Process({ ...confined.program, cwd: "/" });
-      const code = await process.complete(AbortSignal.timeout(MAX_GIT_SECONDS * 1000));
-      if (code === null) throw new ProjectError("git_failed", `git ${args[0]} took over ${MAX_GIT_SECONDS} s.`);
-      return { code, text: process.output.take().text.trim() };
-    });
-  } finally {
-    await Deno.remove(scratch, { recursive: true });
-  }
+  using scratch = temporaryFolder("yuj-git-");
+  const { policy, commandEnv } = await confinementOf({ settings, env, workspace, scratch: scratch.path, access });
+  const sandbox = sandboxOf(settings, env);
+  return await use(async (...args) => {
+    const program = { argv: ["git", "-C", workspace, ...QUIET, ...args], env: { ...commandEnv, LC_ALL: "C" } };
+    using confined = await sandbox.confine(program, policy);
+    const process = new Process({ ...confined.program, cwd: "/" });
+    const code = await process.complete(AbortSignal.timeout(MAX_GIT_SECONDS * 1000));
+    if (code === null) throw new ProjectError("git_failed", `git ${args[0]} took over ${MAX_GIT_SECONDS} s.`);
+    return { code, text: process.output.take().text.trim() };
+  });
 }

@@ -40,6 +40,17 @@ export function makeFolder(place: Place, ...parts: string[]): string {
   }
 }
 
+/** Deletes the folder that a session was given to start in, if it is empty. Says whether such a folder stays. */
+export function keepsTemporary(workspace: string): boolean {
+  if (!/\/temporary\/[0-9a-f]{12}$/.test(workspace)) return false;
+  try {
+    Deno.removeSync(workspace);
+    return false;
+  } catch (error) {
+    return !(error instanceof Deno.errors.NotFound);
+  }
+}
+
 export function readRecords(place: Place): ProjectRecord[] {
   const folder = join(projectsHome(place), "records");
   let names: string[];

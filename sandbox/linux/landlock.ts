@@ -1,4 +1,4 @@
-import { cString, type Libc, openLibc, SYS } from "./libc.ts";
+import { type Argument, cString, type Libc, openLibc, SYS } from "./libc.ts";
 
 /** Landlock only ever adds rights beneath a path: it cannot take one away deeper down. */
 export interface LandlockRules {
@@ -34,16 +34,21 @@ export function restrictFiles(libc: Libc, rules: LandlockRules): void {
   const attributes = BigUint64Array.of(handled, 0n, since(ABI.scopes, SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS));
   const ruleset = libc.must("creating a Landlock ruleset", SYS.landlock_create_ruleset, attributes, 24, 0);
 
+  const add = (
+    fd: number,
+    rights: bigint,
+  ): Argument[] => [ruleset, RULE_PATH_BENEATH, BigUint64Array.of(rights, BigInt(fd))];
   const allow = (path: string, rights: bigint): void => {
     const fd = libc.syscall(SYS.openat, AT_FDCWD, cString(path), O_PATH_CLOEXEC);
     if (fd < 0) return;
     const allowed = rights & handled & (Deno.statSync(path).isDirectory ? ~0n : FILE_RIGHTS);
-    const rule = BigUint64Array.of(allowed, BigInt(fd));
-    libc.must(`allowing ${path} in Landlock`, SYS.landlock_add_rule, ruleset, RULE_PATH_BENEATH, rule, 0);
+    libc.must(`allowing ${path} in Landlock`, SYS.landlock_add_rule, ...add(fd, allowed));
     libc.syscall(SYS.close, fd);
   };
   for (const path of rules.list) allow(path, READ_DIR);
   for (const path of rules.read) allow(path, EXECUTE | READ_FILE | READ_DIR);
   for (const path of rules.write) allow(path, handled);
+  // `> /dev/stderr` opens a stream's file again. The kernel refuses a rule for a pipe, which needs none.
+  for (const fd of [1, 2]) libc.syscall(SYS.landlock_add_rule, ...add(fd, handled & (WRITE_FILE | TRUNCATE)));
   libc.must("entering the Landlock domain", SYS.landlock_restrict_self, ruleset, 0);
 }

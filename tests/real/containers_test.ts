@@ -14,7 +14,7 @@ async function expectNoContainer(engine) {
 }
 
 for (const backend of ["podman", "docker"]) {
-  testNeeding([backend, "podman", "runc", "git", "ps"], `the boundary is as documented under ${backend}`, async (t) => {
+  testNeeding([backend, "podman", "runc", "git"], `the boundary is as documented under ${backend}`, async (t) => {
     await using engine = await containerEngine();
     const clientEnv = { ...engine.env, ...backend === "docker" && await engine.serveDocker() };
     await checkBoundary(t, { backend, container_image: engine.image }, clientEnv);

@@ -11,7 +11,7 @@ const inSandbox = (cmd) => async (repo) => {
 };
 
 for (const [runner, lastFailed] of [["jest", /Tests: +1 failed, 1 total/], ["vitest", /`last_failed` was ignored/]]) {
-  testNeeding([runner, "npx", "ps"], `${runner} passes, fails, narrows and times out`, () =>
+  testNeeding([runner, "npx"], `${runner} passes, fails, narrows and times out`, () =>
     checkRunner({
       runner,
       files: {
@@ -31,7 +31,7 @@ for (const [runner, lastFailed] of [["jest", /Tests: +1 failed, 1 total/], ["vit
     }));
 }
 
-testNeeding(["deno", "ps"], "deno test passes, fails, narrows and times out", () =>
+testNeeding(["deno"], "deno test passes, fails, narrows and times out", () =>
   checkRunner({
     runner: "deno",
     files: {
@@ -47,7 +47,7 @@ testNeeding(["deno", "ps"], "deno test passes, fails, narrows and times out", ()
     }),
   }));
 
-testNeeding(["cargo", "ps"], "cargo passes, fails, narrows and times out", () =>
+testNeeding(["cargo"], "cargo passes, fails, narrows and times out", () =>
   checkRunner({
     runner: "cargo",
     files: {
@@ -68,7 +68,7 @@ testNeeding(["cargo", "ps"], "cargo passes, fails, narrows and times out", () =>
 const goTest = (name, body, imports = "") =>
   `package p\n\nimport "testing"\n${imports}\nfunc Test_${name}(t *testing.T) { ${body} }\n`;
 
-testNeeding(["go", "ps"], "go passes, fails, narrows and times out", () =>
+testNeeding(["go"], "go passes, fails, narrows and times out", () =>
   checkRunner({
     runner: "go",
     files: {
@@ -91,7 +91,7 @@ add_test(NAME adds COMMAND is_two 2)
 add_test(NAME subtracts COMMAND is_two 1234)
 `;
 
-testNeeding(["cmake", "ctest", "cc", "make", "ps"], "ctest passes, fails, narrows and times out", () =>
+testNeeding(["cmake", "ctest", "cc", "make"], "ctest passes, fails, narrows and times out", () =>
   checkRunner({
     runner: "ctest",
     files: {
@@ -126,7 +126,7 @@ const javaTest = (type, name, body) => ({
     `package sums;\npublic class ${type} { @org.junit.Test public void ${name}() throws Exception { ${body} } }\n`,
 });
 
-testNeeding(["mvn", "ps"], "maven passes, fails, narrows and times out", () =>
+testNeeding(["mvn"], "maven passes, fails, narrows and times out", () =>
   checkRunner({
     runner: "maven",
     files: {

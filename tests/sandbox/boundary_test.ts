@@ -4,7 +4,7 @@ import { BACKENDS } from "../support/processes.ts";
 
 for (const { backend, needs } of [...BACKENDS, { backend: "none", needs: [] }]) {
   testNeeding(
-    [...needs, "git", "ps"],
+    [...needs, "git"],
     `the boundary is as documented under ${backend}`,
     (t) => checkBoundary(t, { backend }),
   );

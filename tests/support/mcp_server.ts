@@ -15,6 +15,9 @@ export function mcpAnswerer(options = {}, notify = () => {}) {
     env: ({ name }) => text(Deno.env.get(name) ?? "unset"),
     cat: ({ path }) => text(Deno.readTextFileSync(path)),
     reply: ({ result }) => result,
+    refuse({ code }) {
+      throw Object.assign(new Error("refused"), { rpcCode: code });
+    },
     hang: () => undefined,
     cancelled: () => text(cancelled.length),
     crash: () => (console.error("boom"), Deno.exit(7)),
@@ -48,7 +51,7 @@ export function mcpAnswerer(options = {}, notify = () => {}) {
       const result = methods[method]?.(params);
       return result && { jsonrpc: "2.0", id, result };
     } catch (error) {
-      return { jsonrpc: "2.0", id, error: { code: -32603, message: error.message } };
+      return { jsonrpc: "2.0", id, error: { code: error.rpcCode ?? -32603, message: error.message } };
     }
   };
 }

@@ -10,10 +10,24 @@ export const BACKENDS = [
 /** A number of seconds for `sleep` that no other process has among its arguments. */
 export const uniqueSeconds = () => `300.${crypto.getRandomValues(new Uint32Array(1))[0]}`;
 
+/** A small Linux image has no `ps`. */
+async function commandLines() {
+  if (Deno.build.os !== "linux") {
+    const { stdout } = await new Deno.Command("ps", { args: ["-A", "-ww", "-o", "args="] }).output();
+    return new TextDecoder().decode(stdout).split("\n");
+  }
+  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d/.test(name)).flatMap(({ name }) => {
+    try {
+      return Deno.readTextFileSync(`/proc/${name}/cmdline`).replaceAll("\0", " ");
+    } catch {
+      return [];
+    }
+  });
+}
+
 /** How many `sleep` processes with that argument there are, as seen from outside any sandbox. */
 export async function sleepers(seconds) {
-  const { stdout } = await new Deno.Command("ps", { args: ["-A", "-ww", "-o", "args="] }).output();
-  return new TextDecoder().decode(stdout).split("\n").filter((line) => line.trim() === `sleep ${seconds}`).length;
+  return (await commandLines()).filter((line) => line.trim() === `sleep ${seconds}`).length;
 }
 
 /** Waits until there are exactly `count` of them, and fails if that does not happen. */

@@ -2,9 +2,6 @@ import { z } from "zod";
 import type { WorkerContext } from "../context.ts";
 import type { ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
-import { startBackground } from "./background.ts";
-import { Process, shell } from "./process.ts";
-import { stopped } from "./stopped.ts";
 
 export const bash = defineTool({
   name: "bash",
@@ -24,13 +21,15 @@ export const bash = defineTool({
   rawOutput: true,
   async run({ cmd, background }, context: WorkerContext): Promise<ToolOutput> {
     if (background) {
-      const id = startBackground(cmd, context);
+      const id = (await import("./background.ts")).startBackground(cmd, context);
       return { text: `Started background process ${id}. Read its output with bash_poll; stop it with bash_kill.` };
     }
+    const { Process, shell } = await import("./process.ts");
     const process = new Process(shell(cmd, context));
     const code = await process.complete(context.signal);
     const { text, dropped } = process.output.take();
     if (code === null) {
+      const { stopped } = await import("./stopped.ts");
       const seconds = context.settings.tools.bash_timeout;
       return stopped(context.signal, `command timed out after ${seconds}s`, { text, dropped });
     }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { WorkerContext } from "../context.ts";
 import type { ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
-import { backgroundProcess } from "./background.ts";
 
 export const bashKill = defineTool({
   name: "bash_kill",
@@ -15,7 +14,7 @@ export const bashKill = defineTool({
   subject: ({ proc_id }) => proc_id,
   reach: () => "none",
   async run({ proc_id: id }, context: WorkerContext): Promise<ToolOutput> {
-    const process = backgroundProcess(id, context);
+    const process = (await import("./background.ts")).backgroundProcess(id, context);
     const code = process.exitCode;
     await process.stop();
     if (code !== null) return { text: `Background process ${id} had already exited (${code})` };

@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { WorkerContext } from "../context.ts";
 import type { ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
-import { backgroundProcess } from "./background.ts";
 
 export const bashPoll = defineTool({
   name: "bash_poll",
@@ -20,7 +19,7 @@ export const bashPoll = defineTool({
   deadline: (_, { tools }) => tools.background_poll_timeout + 5,
   rawOutput: true,
   async run({ proc_id: id, timeout_s = Infinity }, context: WorkerContext): Promise<ToolOutput> {
-    const process = backgroundProcess(id, context);
+    const process = (await import("./background.ts")).backgroundProcess(id, context);
     await process.settle(Math.min(timeout_s, context.settings.tools.background_poll_timeout) * 1000, context.signal);
     const running = process.exitCode === null;
     const state = running ? "running" : `exited (${process.exitCode})`;

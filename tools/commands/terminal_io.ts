@@ -3,7 +3,6 @@ import type { WorkerContext } from "../context.ts";
 import { ToolError, type ToolOutput } from "../result.ts";
 import type { ToolSession } from "../session.ts";
 import { defineTool } from "../tool.ts";
-import { terminalTable } from "./terminal.ts";
 
 const input = z.strictObject({
   terminal_id: z.string().regex(/^t\d{4,9}$/),
@@ -36,6 +35,7 @@ export const terminalIo = defineTool({
   async run(call, context: WorkerContext): Promise<ToolOutput> {
     const { terminal_id: id, input, terminate, timeout_s = Infinity } = call;
     const { terminal_max_input_chars: maxChars, terminal_read_timeout: maxWait } = context.settings.tools;
+    const { terminalTable } = await import("./terminal.ts");
     const terminal = context.shared(terminalTable).get(id);
     if (terminate && input) {
       throw new ToolError("bad_input", "terminate=true takes no input. Send the input first, in a call of its own.");

@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { WorkerContext } from "../context.ts";
 import { ToolError, type ToolOutput } from "../result.ts";
 import { defineTool } from "../tool.ts";
-import { startOnTerminal, Terminal, terminalTable } from "./terminal.ts";
 
 export const terminalStart = defineTool({
   name: "terminal_start",
@@ -15,6 +14,7 @@ export const terminalStart = defineTool({
   subject: ({ cmd }) => cmd,
   command: ({ cmd }) => cmd,
   async run({ cmd }, context: WorkerContext): Promise<ToolOutput> {
+    const { startOnTerminal, Terminal, terminalTable } = await import("./terminal.ts");
     const table = context.shared(terminalTable);
     const [live] = table.live();
     if (live) {

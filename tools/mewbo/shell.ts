@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { isInside } from "../../sandbox/paths.ts";
-import { Process, shell } from "../commands/process.ts";
+import type { Process } from "../commands/process.ts";
 import { stopped } from "../commands/stopped.ts";
-import { startOnTerminal } from "../commands/terminal.ts";
 import type { WorkerContext } from "../context.ts";
 import { fileError, locate } from "../files/paths.ts";
 import { ToolError, type ToolOutput } from "../result.ts";
@@ -46,7 +45,9 @@ export const shellTool = defineTool({
   effect: "execute",
   asks: true,
   maxChars: MAX_SHELL_CHARS,
-  subject: ({ command }) => command,
+  // A standing approval goes by this, and must not carry over to another folder.
+  subject: ({ command, root, cwd }) =>
+    anchored(root, cwd) === "." ? command : `cd ${anchored(root, cwd)} && ${command}`,
   command: ({ command }) => command,
   standsAlone: ({ run_in_background }) => !run_in_background,
   deadline: ({ timeout, run_in_background }) => run_in_background ? 120 : timeout,
@@ -55,10 +56,11 @@ export const shellTool = defineTool({
   async run({ command, timeout, run_in_background, tty, ...place }, context): Promise<ToolOutput> {
     const cwd = await startingFolder(place.root, place.cwd, context);
     const facts = { kind: "shell", command, cwd };
-    const start = (): Process | Promise<Process> =>
-      tty
-        ? startOnTerminal(command, context, cwd)
-        : new Process({ ...shell(command, context), cwd, input: run_in_background });
+    const start = async (): Promise<Process> => {
+      if (tty) return await (await import("../commands/terminal.ts")).startOnTerminal(command, context, cwd);
+      const { Process, shell } = await import("../commands/process.ts");
+      return new Process({ ...shell(command, context), cwd, input: run_in_background });
+    };
     if (run_in_background) {
       const started = await context.shared(shellTable).add({ command, cwd, tty }, start);
       return { text: "", data: { ...facts, shell_id: started.id, status: statusOf(started) } };

@@ -31,7 +31,7 @@ export class ShellTable {
 
   constructor(readonly idleMs = MAX_IDLE_MS) {}
 
-  async add(about: Pick<Shell, "command" | "cwd" | "tty">, start: () => Process | Promise<Process>): Promise<Shell> {
+  async add(about: Pick<Shell, "command" | "cwd" | "tty">, start: () => Promise<Process>): Promise<Shell> {
     if (this.#held.size >= MAX_SHELLS) this.#evict();
     const process = await start();
     const shell: Shell = { ...about, id: `shell_${++this.#count}`, process, started: performance.now(), readTo: 0 };

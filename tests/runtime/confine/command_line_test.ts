@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { git, initRepository } from "../../support/boundary.ts";
-import { runYuj, spawnYuj } from "../../support/cli.ts";
+import { PROJECT, runYuj, spawnYuj } from "../../support/cli.ts";
 import { serveModel } from "../../support/model_server.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { BACKENDS, expectSleepers, uniqueSeconds } from "../../support/processes.ts";
@@ -11,17 +11,22 @@ testNeeding(["git"], "yuj sandbox passes on arguments, streams and the exit code
   initRepository(place);
   const run = (args, input) => runYuj(["sandbox", "--", ...args], { env: place.env, cwd: place.root, input });
   const script = 'cat; yes | head -1; echo "$0" >&2; exit 42';
-  assert.deepEqual(await run(["sh", "-c", script, "it's $HOME"], "é\n"), {
-    code: 42,
-    stdout: "é\ny\n",
-    stderr: "it's $HOME\n",
-  });
+  const { code, stdout, stderr } = await run(["sh", "-c", script, "it's $HOME"], "é\n");
+  assert.deepEqual([code, stdout, stderr.replace(/^! Using landlock.*\n/, "")], [42, "é\ny\n", "it's $HOME\n"]);
   assert.equal((await run(["git commit -qm n --allow-empty"])).code, 0);
   assert.equal(git(place, "log", "-1", "--format=%s"), "n");
 });
 
 for (const { backend, needs } of BACKENDS) {
-  testNeeding([...needs, "ps"], `a command of yuj sandbox dies with it under ${backend}`, async () => {
+  testNeeding(needs, `/dev/stderr can be opened when it is a file outside, under ${backend}`, async () => {
+    using place = scratch();
+    const yuj = [Deno.execPath(), "run", "-A", `${PROJECT}mod.ts`, "sandbox", "--sandbox", backend, "--"];
+    const args = ["-c", '"$@" "echo said > /dev/stderr" 2> ../log', "sh", ...yuj];
+    await new Deno.Command("sh", { args, cwd: place.root, env: place.env, clearEnv: true }).output();
+    assert.equal(readFiles(place.base).log, "said\n");
+  });
+
+  testNeeding(needs, `a command of yuj sandbox dies with it under ${backend}`, async () => {
     using place = scratch();
     for (const signal of ["SIGINT", "SIGKILL"]) {
       const seconds = uniqueSeconds(), env = { ...place.env, TMPDIR: place.base };

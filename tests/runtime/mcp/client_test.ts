@@ -22,8 +22,8 @@ Deno.test("a noisy stdio server's paged tools are called, and its faults cost on
 
   await t.step("every page is listed, less what cannot be called", async () => {
     const listed = mcpNames(await repo.session.tools());
-    assert.deepEqual([listed.length, listed[0], listed.at(-1)], [10, "mcp_my_server_echo", "mcp_my_server_echo_2"]);
-    assert.match(notices(repo.session.history()).join(), /"My-Server" has 2 of 12 tools left out/);
+    assert.deepEqual([listed.length, listed[0], listed.at(-1)], [11, "mcp_my_server_echo", "mcp_my_server_echo_2"]);
+    assert.match(notices(repo.session.history()).join(), /"My-Server" has 2 of 13 tools left out/);
     assert.deepEqual([await said("echo", { a: ["é"] }), await said("echo_2")], ['{"a":["é"]}', "ran Echo"]);
   });
   await t.step(
@@ -127,4 +127,15 @@ Deno.test("an HTTP server gets its headers and no proxy on loopback, and an ende
   assert.ok(server.requests.every(({ headers }) => headers.authorization === "Bearer hunter2hunter2"));
   assert.ok(server.requests.every(({ method, headers }) => method === "initialize" || headers["mcp-protocol-version"]));
   assert.equal(server.requests.at(-1).method, "DELETE");
+});
+
+Deno.test("a server's own error code is not taken for an ended session, a missing key or a timeout", async () => {
+  await using server = serveMcp();
+  await using repo = await withServers({ s: { url: server.url } }, { settings: BOUND });
+  const codes = [400, 401, 404, -32001];
+  for (const code of codes) {
+    const { error, text } = await repo.call("mcp_s_refuse", { code });
+    assert.deepEqual([error, text.endsWith(`${code}: refused`)], ["mcp_error", true], text);
+  }
+  assert.equal(server.requests.filter(({ method }) => method === "tools/call").length, codes.length);
 });

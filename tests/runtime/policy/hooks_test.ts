@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { runHook } from "../../../runtime/policy/hook_process.ts";
-import { testNeeding } from "../../support/needs.ts";
 import { expectSleepers, uniqueSeconds } from "../../support/processes.ts";
 import { scratch } from "../../support/sandbox_home.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -72,7 +71,7 @@ Deno.test("a session_start hook adds context or stops the run, and a done hook s
   ]);
 });
 
-testNeeding(["ps"], "a hook that hangs, floods, misspeaks or lies in the workspace only fails", async () => {
+Deno.test("a hook that hangs, floods, misspeaks or lies in the workspace only fails", async () => {
   using place = scratch({ "bin/check": '#!/bin/sh\ntouch "$0.ran"\n' });
   await Deno.chmod(`${place.root}/bin/check`, 0o755);
   const env = { PATH: `${place.root}/bin:bin:/usr/bin:/bin` }, event = { input: "x".repeat(500_000) };
@@ -83,12 +82,12 @@ testNeeding(["ps"], "a hook that hangs, floods, misspeaks or lies in the workspa
     [say({ decision: "block" }), /not JSON of the form/],
     [{ command: ["check"] }, /neither an absolute path/],
     [{ command: ["bin/check"] }, /neither an absolute path/],
-    [{ command: [`${place.root}/bin/check`] }, /is in the workspace/],
+    [{ command: [`${place.root}/bin/check`] }, /where the model could change it/],
     [sh("check || bin/check"), /status 127/],
     [{ command: ["/absent/check"] }, /cannot start/],
   ];
   for (const [hook, fault] of cases) {
-    assert.match((await runHook({ seconds: 20, event, env, workspace: place.root, ...hook })).fault, fault);
+    assert.match((await runHook({ seconds: 20, event, env, untrusted: [place.root], ...hook })).fault, fault);
   }
   assert.throws(() => Deno.statSync(`${place.root}/bin/check.ran`), Deno.errors.NotFound);
   await expectSleepers(nap, 0);

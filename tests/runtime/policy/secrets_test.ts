@@ -15,6 +15,16 @@ Deno.test("each known key shape is replaced whole, in a file, in JSON and in col
   );
 });
 
+Deno.test("the token that a CI checkout leaves in .git/config is replaced", () => {
+  const lines = (github, gitlab) =>
+    `extraheader = AUTHORIZATION: basic ${github}\nurl = https://gitlab-ci-token:${gitlab}@h/r`;
+  assert.equal(
+    redact(lines(btoa(`x-access-token:${KEYS.github_token}`), "a1_".repeat(9)), []),
+    lines("[REDACTED:ci_token]", "[REDACTED:ci_token]"),
+  );
+  assert.equal(redact(lines("$AUTH", "${CI_JOB_TOKEN}"), []), lines("$AUTH", "${CI_JOB_TOKEN}"));
+});
+
 Deno.test("a private key is found with line numbers, escaped, and with either end missing", () => {
   const lines = PEM.split("\n");
   const numbered = lines.map((line, at) => `keys/id.pem:${at + 1}:${line}`).join("\r\n");

@@ -118,7 +118,7 @@ Deno.test("a memory hog, a long output and an endless call each end in a clear r
   ]);
 });
 
-testNeeding(["ps"], "the deadline ends a loop, a flood and an inner command", async () => {
+Deno.test("the deadline ends a loop, a flood and an inner command", async () => {
   await using cell = await cells({ exec_cell_timeout: 1.5 });
   const seconds = uniqueSeconds();
   await cell.expect([
@@ -129,7 +129,7 @@ testNeeding(["ps"], "the deadline ends a loop, a flood and an inner command", as
   await expectSleepers(seconds, 0);
 });
 
-testNeeding(["python3", "ps"], "a Python cell has the same functions, limits and errors", async () => {
+testNeeding(["python3"], "a Python cell has the same functions, limits and errors", async () => {
   await using cell = await cells({ exec_cell_language: "python" });
   const seconds = uniqueSeconds();
   await cell.expect([

@@ -23,7 +23,7 @@ testNeeding(["bwrap", "python3"], "a later command fetches from a server in the 
 });
 
 for (const { backend, needs } of BACKENDS) {
-  testNeeding([...needs, "ps"], `background commands are limited, polled and killed under ${backend}`, async () => {
+  testNeeding(needs, `background commands are limited, polled and killed under ${backend}`, async () => {
     await using repo = await workspace({}, { settings: { tools, sandbox: { backend } } });
     const start = (cmd) => repo.call("bash", { cmd, background: true });
     const poll = async (proc_id, timeout_s) => (await repo.call("bash_poll", { proc_id, timeout_s })).text;

@@ -29,7 +29,7 @@ for (const { backend, needs } of BACKENDS) {
     assert.match(long.text, /^ERROR: .*Put it in a file/);
   });
 
-  testNeeding([...needs, "ps"], `a timeout kills the group, and an exit does not, under ${backend}`, async () => {
+  testNeeding(needs, `a timeout kills the group, and an exit does not, under ${backend}`, async () => {
     await using repo = await workspace({}, { settings: { sandbox: { backend }, tools: { bash_timeout: 1.5 } } });
     const left = uniqueSeconds(), late = uniqueSeconds();
 

@@ -34,7 +34,7 @@ async function endSession(backend, ending) {
 }
 
 for (const { backend, needs } of BACKENDS) {
-  testNeeding([...needs, "ps", "setsid"], `no process outlives its session under ${backend}`, async (t) => {
+  testNeeding([...needs, "setsid"], `no process outlives its session under ${backend}`, async (t) => {
     for (const ending of ["done", "SIGINT", "SIGTERM", "SIGKILL"]) {
       await t.step(`after ${ending}`, () => endSession(backend, ending));
     }

@@ -43,7 +43,7 @@ testNeeding(BACKENDS[1].needs, "Landlock alone gives no terminal by default, and
   assert.match((await repo.call("terminal_start", { cmd: "true" })).text, /^ERROR: .*sandbox\.writable_paths/);
 });
 
-testNeeding(["python3", "ps"], "pdb stops at a breakpoint, and terminate ends a shell with its jobs", async () => {
+testNeeding(["python3"], "pdb stops at a breakpoint, and terminate ends a shell with its jobs", async () => {
   await using repo = await withTerminal({ "sum.py": "total = 40\ntotal += 2\nprint(total)\n" });
   const pdb = await start(repo, "python3 -m pdb sum.py");
   await pdb({}, /\(Pdb\) /);

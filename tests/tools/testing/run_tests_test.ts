@@ -9,7 +9,7 @@ const PYTEST = {
   "test_sub.py": "def test_subtracts():\n    assert 2 - 1 == 1234\n",
 };
 
-testNeeding(["pytest", "ps"], "pytest passes, fails, narrows and times out", () =>
+testNeeding(["pytest"], "pytest passes, fails, narrows and times out", () =>
   checkRunner({
     runner: "pytest",
     files: PYTEST,
