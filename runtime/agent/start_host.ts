@@ -9,6 +9,7 @@ import { grantPermissions } from "../../tools/grants.ts";
 import { type ToolSettings, toolSettings } from "../../tools/settings.ts";
 import { grammarFolders } from "../../tools/syntax/assets.ts";
 import { type Access, confinementOf, sandboxOf } from "../confine/policy.ts";
+import { workspacesOf } from "../confine/untrusted.ts";
 import { YujError } from "../errors.ts";
 import { makeFolder } from "../session/disk.ts";
 import { scratchFolder } from "../session/store.ts";
@@ -42,7 +43,8 @@ async function confinementFor(agent: Agent, access: Access): Promise<Confined> {
     readRoots: all.flatMap((one) => one?.read ?? []),
     extraRoots: all.flatMap((one) => one?.write ?? []),
   };
-  return { ...roots, ...await confinementOf({ settings, env, workspace, scratch, access, ...roots }) };
+  const visited = workspacesOf(agent);
+  return { ...roots, ...await confinementOf({ settings, env, workspace, scratch, access, visited, ...roots }) };
 }
 
 export async function confineProgram(

@@ -1,6 +1,11 @@
 import { findProgram } from "../../sandbox/paths.ts";
 
-export const hasProgram = (name) => findProgram(name, Deno.env.get("PATH") ?? "") !== undefined;
+/** Many machines have bubblewrap and do not let it make namespaces. */
+const TRIAL = ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":"];
+
+export const hasProgram = (name) =>
+  findProgram(name, Deno.env.get("PATH") ?? "") !== undefined &&
+  (name !== "bwrap" || new Deno.Command(name, { args: TRIAL }).outputSync().success);
 
 /**
  * A test that needs something real. Each need is a program's name, or `{ what, present }`.

@@ -36,10 +36,9 @@ export default async function sandbox(invocation: Invocation): Promise<number> {
   using scratch = temporaryFolder("yuj-sandbox-");
   const { policy, commandEnv } = await confinementOf({ settings, env, workspace, scratch: scratch.path, access });
   const box = sandboxOf(settings, env);
-  const { connection, confinement, skipped } = await box.startHost(policy).catch((error) => {
+  const { confinement, skipped } = await box.probe(policy).catch((error) => {
     throw error instanceof SandboxError ? new YujError(error.message, { cause: error }) : error;
   });
-  await connection.close();
   skipped.forEach((why) => err.print(`! Using ${confinement.backend}. ${why}`));
   if (signals.signal.aborted) return EXIT.interrupted;
 
