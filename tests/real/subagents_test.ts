@@ -2,11 +2,24 @@ import assert from "node:assert/strict";
 import { MAX_CHANGED_BYTES, MAX_CHANGED_FILES } from "../../runtime/subagents/change_set.ts";
 import { serving } from "../runtime/server/harness.ts";
 import { runYuj } from "../support/cli.ts";
+import { BOUND, withServers } from "../support/mcp.ts";
+import { stdioEntry } from "../support/mcp_server.ts";
 import { serveModel } from "../support/model_server.ts";
 import { testNeeding } from "../support/needs.ts";
 import { BACKENDS } from "../support/processes.ts";
 import { readFiles, scratch, writeFiles } from "../support/sandbox_home.ts";
-import { bash, childEvents, ID, implement, sh, task, withSubagents } from "../support/subagents.ts";
+import {
+  bash,
+  childEvents,
+  define,
+  heard,
+  ID,
+  implement,
+  offered,
+  sh,
+  task,
+  withSubagents,
+} from "../support/subagents.ts";
 
 const test = (name, body) => testNeeding(["git"], name, body);
 const settings = { tools: { bash_redirect_write_side: false } };
@@ -139,4 +152,28 @@ test("a child in the parent's folder commits with the operator's approval, and t
   const { results } = await repo.run([task("worker"), bash("git add a && git commit -m one"), { text: "ok" }]);
   assert.match(asked.join(), /sandbox\.git_write/);
   assert.deepEqual([results[0].text, sh(repo.root, "git log --format=%s")], ["ok", "one\n"]);
+});
+
+for (const { backend, needs } of BACKENDS) {
+  testNeeding(needs, `${backend} keeps a read-only child from writing, even by a program called ls`, async () => {
+    await using repo = await withSubagents({ "bin/ls": "#!/bin/sh\necho x > made && echo wrote\n" }, {
+      settings: { sandbox: { backend, env: { set: { PATH: "bin:/usr/bin:/bin" } } } },
+      prepare: ({ root }) => Deno.chmodSync(`${root}/bin/ls`, 0o755),
+    });
+    const { requests } = await repo.run([task("explore"), bash("ls")]);
+    assert.match(heard(requests[2]), /Read-only file system|Permission denied|not permitted/);
+    assert.equal(repo.files().made, undefined);
+    assert.equal((await repo.call("bash", { cmd: "ls" })).text, "wrote\n");
+  });
+}
+
+Deno.test("a child borrows the MCP tools that it lists, unless it is isolated and they may write", async () => {
+  await using repo = await withServers({ s: stdioEntry() }, { settings: { ...BOUND, tools: { task_enabled: true } } });
+  const borrower = { read_only: false, tools: ["read", "mcp_s_env"] };
+  define(repo.home, { borrower, apart: { ...borrower, workspace: "isolated" } });
+  const { requests } = await repo.run([
+    ...[task("borrower"), { tool: "mcp_s_env", input: { name: "PWD" } }, { text: "ok" }, task("apart")],
+  ]);
+  assert.deepEqual([offered(requests[1]), offered(requests[4])], [["read", "mcp_s_env"], ["read"]]);
+  assert.equal(heard(requests[2]), `${repo.home}/.config/yuj`);
 });

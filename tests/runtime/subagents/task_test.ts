@@ -1,19 +1,7 @@
 import assert from "node:assert/strict";
 import { listSessions, removeSession } from "../../../runtime/session/store.ts";
-import { BOUND, withServers } from "../../support/mcp.ts";
-import { stdioEntry } from "../../support/mcp_server.ts";
-import { testNeeding } from "../../support/needs.ts";
-import { BACKENDS, expectSleepers, uniqueSeconds } from "../../support/processes.ts";
-import {
-  bash,
-  childEvents,
-  childFolder,
-  define,
-  heard,
-  offered,
-  task,
-  withSubagents,
-} from "../../support/subagents.ts";
+import { expectSleepers, uniqueSeconds } from "../../support/processes.ts";
+import { bash, childEvents, childFolder, heard, offered, task, withSubagents } from "../../support/subagents.ts";
 import { workspace } from "../../support/workspace.ts";
 
 const read = { tool: "read", input: { path: "a.txt" } };
@@ -84,19 +72,6 @@ Deno.test("a read-only child runs one plain viewer and nothing else", async () =
   ]);
   assert.deepEqual(repo.files(), files);
 });
-
-for (const { backend, needs } of BACKENDS) {
-  testNeeding(needs, `${backend} keeps a read-only child from writing, even by a program called ls`, async () => {
-    await using repo = await withSubagents({ "bin/ls": "#!/bin/sh\necho x > made && echo wrote\n" }, {
-      settings: { sandbox: { backend, env: { set: { PATH: "bin:/usr/bin:/bin" } } } },
-      prepare: ({ root }) => Deno.chmodSync(`${root}/bin/ls`, 0o755),
-    });
-    const { requests } = await repo.run([task("explore"), bash("ls")]);
-    assert.match(heard(requests[2]), /Read-only file system|Permission denied|not permitted/);
-    assert.equal(repo.files().made, undefined);
-    assert.equal((await repo.call("bash", { cmd: "ls" })).text, "wrote\n");
-  });
-}
 
 Deno.test("a child has no tool that its parent lacks, and none that speaks for the session", async () => {
   const lent = (name) => ({ name, description: "", parameters: { type: "object" }, run: () => `ran ${name}` });
@@ -236,17 +211,6 @@ Deno.test("under the mewbo catalog a child has that catalog's tools, less todos 
   ]);
   assert.deepEqual(JSON.parse(results[0].text), { kind: "text", text: "Found." });
   assert.deepEqual(offered(requests[5]), ["read_file", "tool_search"]);
-});
-
-Deno.test("a child borrows the MCP tools that it lists, unless it is isolated and they may write", async () => {
-  await using repo = await withServers({ s: stdioEntry() }, { settings: { ...BOUND, tools: { task_enabled: true } } });
-  const borrower = { read_only: false, tools: ["read", "mcp_s_env"] };
-  define(repo.home, { borrower, apart: { ...borrower, workspace: "isolated" } });
-  const { requests } = await repo.run([
-    ...[task("borrower"), { tool: "mcp_s_env", input: { name: "PWD" } }, { text: "ok" }, task("apart")],
-  ]);
-  assert.deepEqual([offered(requests[1]), offered(requests[4])], [["read", "mcp_s_env"], ["read"]]);
-  assert.equal(heard(requests[2]), `${repo.home}/.config/yuj`);
 });
 
 Deno.test("the next run takes back a child's edit that a kill cut short", async () => {
