@@ -1,3 +1,4 @@
+import { realPath } from "../../sandbox/paths.ts";
 import { messageOf, UsageError, YujError } from "../errors.ts";
 import { connect } from "../model/connect.ts";
 import type { Outcome } from "../session/events.ts";
@@ -35,6 +36,9 @@ async function takeMessage(agent: Agent, text: string | undefined): Promise<void
 async function work(agent: Agent, text: string | undefined, stop: AbortController): Promise<Outcome> {
   const { trace, settings, env, options, hosts } = agent, { signal } = stop;
   await takeMessage(agent, text);
+  if (!realPath(agent.workspace)) {
+    throw new YujError(`The session's workspace ${agent.workspace} is gone. Put that folder back, then resume.`);
+  }
   const connection = await connect({ settings, env, custom: options.model, signal });
   agent.profile = connection.profile;
   agent.window = connection.window;

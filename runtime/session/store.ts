@@ -70,7 +70,7 @@ export function findSession(reference: string, options: StoreOptions = {}): stri
     // `yuj mcp` holds a session with no task, which nobody means.
     const all = listSessions(options).sort((a, b) => Number(!a.task) - Number(!b.task));
     const given = resolve(options.cwd ?? "."), here = realPath(given) ?? given;
-    const found = all.find(({ cwd }) => isInside(here, cwd)) ?? all.find(({ cwd }) => isInside(cwd, here)) ?? all[0];
+    const found = all.find(({ cwd }) => isInside(cwd, here)) ?? all.find(({ cwd }) => isInside(here, cwd)) ?? all[0];
     if (found) return found.id;
     throw new UsageError('There are no sessions yet. Start one with: yuj "TASK"');
   }
