@@ -7,7 +7,7 @@ export interface Gauge {
 export const UNMEASURED: Gauge = { tokens: 0, bytes: 0 };
 
 /** Tokens for a byte. New text is taken to be code, which is denser than prose. */
-export const NEW_TEXT_RATE = 0.3;
+const NEW_TEXT_RATE = 0.3;
 /** No tokenizer passes these. A count below the first comes from a server that drops input. */
 const [LEAST_RATE, MOST_RATE] = [1 / 8, 1];
 

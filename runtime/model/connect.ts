@@ -10,7 +10,7 @@ import type { WireOptions } from "./wire.ts";
 
 const DEFAULT_BASE = "http://localhost:8080/v1";
 
-export const NO_MODEL = `No model server answers at ${DEFAULT_BASE}.\n${HOW_TO_GET_A_MODEL}`;
+const NO_MODEL = `No model server answers at ${DEFAULT_BASE}.\n${HOW_TO_GET_A_MODEL}`;
 
 const WIRES: Record<Settings["server"]["provider"], () => Promise<(options: WireOptions) => Model>> = {
   "openai-compatible": async () => (await import("./chat_wire.ts")).chatModel,

@@ -171,3 +171,12 @@ Deno.test("a model that fails ends the run with its message, and the task is kep
   assert.deepEqual([reason, message, repo.session.summary().status], ["error", "No credit.", "error"]);
   assert.deepEqual(texts((await repo.run([], null)).requests[0].messages), ["task"]);
 });
+
+Deno.test("a link gives instructions only from a file that is named like some", async () => {
+  const files = { "private.txt": "private", "private.md": "private", "docs/CLAUDE.md": "shared" };
+  for (const [target, text] of Object.entries(files)) {
+    const prepare = ({ root }) => Deno.symlinkSync(target, `${root}/AGENTS.md`);
+    await using repo = await workspace(files, { prepare, systemPrompt: "Own.", settings: NO_SNAPSHOTS });
+    assert.equal((await repo.run([])).requests[0].system.includes(text), text === "shared");
+  }
+});

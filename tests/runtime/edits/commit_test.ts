@@ -75,3 +75,26 @@ Deno.test("a commit that was killed between two files is rolled back by the next
     { seed: 1, numRuns: 30 },
   );
 });
+
+Deno.test("edits that a program makes side by side are all kept", async () => {
+  await using repo = await workspace({}, { settings: { tools: { file_checkpoints_enabled: false } } });
+  const files = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`f${at}`, `${at}`]));
+  const results = await Promise.all(
+    Object.entries(files).map(([path, content]) => repo.call("write", { path, content })),
+  );
+  assert.deepEqual(results.filter(({ status }) => status !== "ok"), []);
+  assert.deepEqual(repo.files(), files);
+});
+
+Deno.test("a roll-back that cannot be made names the way out, and is tried again", async () => {
+  await using repo = await workspace({ "d/f": "new" }, { settings: { tools: { file_checkpoints_enabled: false } } });
+  const journal = `${repo.env.XDG_STATE_HOME}/yuj/sessions/${repo.session.id}/commit.json`;
+  Deno.writeTextFileSync(
+    journal,
+    JSON.stringify({ token: "t", changes: [{ path: "d/f", before: "old", after: "new" }] }),
+  );
+  repo.write({ "d/.t-0.yuj-tmp/in the way": "" });
+  assert.match((await repo.run([])).message, /^Cannot undo an edit that was cut short: .* delete \S+commit\.json/);
+  Deno.removeSync(`${repo.root}/d/.t-0.yuj-tmp`, { recursive: true });
+  assert.deepEqual([(await repo.run([], null)).reason, repo.files()], ["completed", { "d/f": "old" }]);
+});

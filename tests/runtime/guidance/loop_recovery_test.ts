@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MAX_IDLE_REPLIES } from "../../../runtime/guidance/loop_recovery.ts";
 import { work, workTool } from "../../support/long_task.ts";
 import { scriptedModel, workspace } from "../../support/workspace.ts";
 
@@ -61,4 +62,13 @@ Deno.test("what a step may have shortened can be read again, and without the tre
   await using plain = await workspace({}, { treatment: false, tools: [workTool] });
   const run = await plain.run(times(8, () => work(1, 10)));
   assert.deepEqual([run.reason, actions(run)], ["completed", []]);
+});
+
+Deno.test("a model that neither calls nor finishes is stopped, and a resume starts the count afresh", async () => {
+  await using repo = await workspace({}, { settings: { loop: { plan_mode: "required" } } });
+  for (const text of ["task", null]) {
+    const { reason, message, requests } = await repo.run([], text);
+    assert.deepEqual([reason, requests.length], ["limit", MAX_IDLE_REPLIES]);
+    assert.match(message, /with no call/);
+  }
 });

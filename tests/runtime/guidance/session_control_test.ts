@@ -88,3 +88,17 @@ Deno.test("a rewind drops the model's turns and none of the operator's words", a
   const report = '<rewind-report goal="g">r</rewind-report>';
   assert.deepEqual(outline(requests.at(-1)), ["task", "reply", "checkpoint", report, "one", "two", "three"]);
 });
+
+Deno.test("a report and a todo list too long for the window do not end the session", async () => {
+  const settings = { model: { context_size: 4096 }, tools: { checkpoint_enabled: true, todos_enabled: true } };
+  await using repo = await workspace({}, { settings });
+  const todos = Array.from(
+    { length: 20 },
+    (_, at) => ({ description: `${at} ${"do ".repeat(150)}`, status: "pending" }),
+  );
+  const report = `FIRST ${"word ".repeat(3000)}LAST`;
+  await repo.run([call("write_todos", { todos }), checkpoint("g"), rewind(report), look("a"), look("b")]);
+  const { reason, requests } = await repo.run([], "more");
+  assert.equal(reason, "completed");
+  assert.match(requests[0].messages[0].text, /^task\n[^]*\[pending\] 0 do[^]*FIRST[^]*LAST<\/rewind-report>/);
+});

@@ -32,6 +32,8 @@ Deno.test("the prompt lists each skill's name, description and path, and only re
     writeFiles(home, {
       ".agents/skills/both/SKILL.md": skill("both", "The operator's."),
       "dotfiles/my skill/SKILL.md": skill("mine"),
+      "dotfiles/my skill/notes/more.md": "MORE",
+      "dotfiles/beside.md": "private",
       "private/SKILL.md": skill("private"),
     });
     Deno.symlinkSync(join(home, "dotfiles/my skill"), join(home, ".agents/skills/mine"));
@@ -46,6 +48,8 @@ Deno.test("the prompt lists each skill's name, description and path, and only re
     { tool: "write", input: { path: mine, content: "" } },
     { tool: "read", input: { path: join(repo.home, "private/SKILL.md") } },
     { tool: "write", input: { path: ".agents/skills/new/SKILL.md", content: skill("new") } },
+    { tool: "read", input: { path: join(mine, "../notes/more.md") } },
+    { tool: "read", input: { path: `${repo.home}/dotfiles/my skill/../beside.md` } },
   ];
   const { requests, results, events } = await repo.run([{ calls }]);
 
@@ -56,6 +60,7 @@ Deno.test("the prompt lists each skill's name, description and path, and only re
   assert.equal(requests[1].system, requests[0].system);
   assert.match(results[0].text, /5: BODY/);
   assert.deepEqual(results.slice(1, 3).map(({ error }) => error), ["path_outside_cwd", "path_outside_cwd"]);
+  assert.deepEqual([results[4].text, results[5].error], ["1: MORE", "path_outside_cwd"]);
   const notices = events.filter(({ type }) => type === "notice").map(({ text }) => text).join("\n");
   for (const name of ["broken", "folder-link", "file-link"]) {
     assert.match(notices, new RegExp(`${name}.* is not loaded`));
