@@ -6,6 +6,7 @@ import type { Feature } from "../agent/feature.ts";
 import { Halt } from "../agent/halt.ts";
 import type { Settings } from "../config/schema.ts";
 import { cleanOutput } from "../output/filter.ts";
+import { rootOf } from "../subagents/lineage.ts";
 import { redact } from "./secrets.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
@@ -31,7 +32,7 @@ async function fire(
     if (tool !== undefined && !matcher.split("|").some((pattern) => matchesWildcard(pattern.trim(), tool))) continue;
     const { runHook } = await import("./hook_process.ts");
     const { untrustedFolders, workspacesOf } = await import("../confine/untrusted.ts");
-    const untrusted = untrustedFolders(agent, workspacesOf(agent));
+    const untrusted = untrustedFolders(rootOf(agent), workspacesOf(agent));
     const event = { event: point, session_id: id, cwd: workspace, ...facts() };
     const reply = await runHook({ command, seconds, event, env, untrusted, signal });
     if (reply.fault && !signal?.aborted) {
