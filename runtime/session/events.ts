@@ -109,6 +109,8 @@ export interface UserMessageEvent {
   source: "operator" | "answer" | "runtime";
   /** True when it delivers an earlier `steer` or `answer`. */
   queued?: boolean;
+  /** The `seq` with which it was first sent, if the model's rewind has dropped it since. */
+  first_seq?: number;
   /** The message. */
   text: string;
 }

@@ -47,7 +47,8 @@ export function endOfTurn(log: EventLog, turn: number, workspace: string): Momen
 export function beforeLastRequest(log: EventLog, workspace: string): Moment & { text: string } {
   const message = log.all("user_message").findLast(({ source, queued }) => source === "operator" && !queued);
   if (!message) throw new UsageError("There is nothing to undo.");
-  return { seq: message.seq - 1, snapshot: filesAfter(log, message.seq, workspace), text: message.text };
+  const { seq, first_seq: sent = seq, text } = message;
+  return { seq: sent - 1, snapshot: filesAfter(log, sent, workspace), text };
 }
 
 /** Just before the session's Nth rewind, by default its last. */
