@@ -26,6 +26,7 @@ export type * from "./runtime/session/api.ts";
 export type * from "./runtime/session/events.ts";
 export type * from "./runtime/snapshots/events.ts";
 export type * from "./runtime/snapshots/types.ts";
+export type * from "./runtime/subagents/events.ts";
 export { VERSION } from "./runtime/version.ts";
 export type * from "./tools/client/events.ts";
 export type * from "./tools/planning/events.ts";

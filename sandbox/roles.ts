@@ -11,6 +11,7 @@ const CHECKOUT = PACKAGE.protocol === "file:" && !Deno.build.standalone ? fileUR
 const SOURCES = ["mod.ts", "runtime", "tools", "sandbox", "profiles", "deno.json", "deno.lock"];
 const NO_CONFIG = ["--no-config", "--no-lock"];
 const CONFIG = CHECKOUT ? ["--config", join(CHECKOUT, "deno.json"), "--frozen"] : NO_CONFIG;
+const FLAGS = ["-A", "-q", "--cached-only", "--node-modules-dir=none", "--unstable-worker-options"];
 const ENTRY = import.meta.resolve("./role_entry.ts");
 
 /**
@@ -24,9 +25,8 @@ export function roleProgram(module: string, { bare = false }: { bare?: boolean }
     // An executable's files seem to lie under TMPDIR, and the paths that a role is given must mean the same to it.
     return { argv: [Deno.execPath(), ROLE_FLAG, role], env: { ...env, TMPDIR: dirname(fileURLToPath(PACKAGE)) } };
   }
-  const flags = ["-A", "-q", "--cached-only", "--node-modules-dir=none", "--unstable-worker-options"];
   return {
-    argv: [Deno.execPath(), "run", ...flags, ...bare ? NO_CONFIG : CONFIG, ENTRY, role],
+    argv: [Deno.execPath(), "run", ...FLAGS, ...bare ? NO_CONFIG : CONFIG, ENTRY, role],
     env: bare ? env : { ...env, HOME: registryHome() },
   };
 }
@@ -40,6 +40,14 @@ export function ownFiles(): string[] {
   } catch { /* Nothing will be put in a cache that is read-only. */ }
   const sources = CHECKOUT ? SOURCES.map((name) => join(CHECKOUT, name)) : [];
   return [Deno.execPath(), ...cache, ...sources].filter((path) => realPath(path));
+}
+
+/**
+ * What a Worker must be able to read in order to import. A checkout's configuration makes dynamic imports lazy, and
+ * Deno then checks them against the Worker's own permissions. Other roles are never lazy, so they need no such grant.
+ */
+export function workerSources(): string[] {
+  return CHECKOUT ? ["tools", "sandbox", "profiles"].map((name) => join(CHECKOUT, name)) : [];
 }
 
 /** When a file under `folder` last changed. */
@@ -67,7 +75,9 @@ export async function warmCache(modules: string[]): Promise<void> {
   const stampOf = (module: string): string => keptFor(`${Deno.version.deno}-${module}`);
   const changed = CHECKOUT ? Math.max(lastChange(`${CHECKOUT}tools`), lastChange(`${CHECKOUT}sandbox`)) : 0;
   if (modules.every((module) => modified(stampOf(module)) > changed)) return;
-  const args = ["cache", "-q", "--allow-import", "--node-modules-dir=none", ...CONFIG, ENTRY, ...modules];
+  // A start from a registry fetches only what it uses. With the rest fetched now, later ones need no registry.
+  const roots = [ENTRY, ...CHECKOUT ? [] : [new URL("mod.ts", PACKAGE).href], ...modules];
+  const args = ["cache", "-q", "--allow-import", "--node-modules-dir=none", ...CONFIG, ...roots];
   const { success } = await new Deno.Command(Deno.execPath(), { args, cwd: "/", stdin: "null" }).output();
   // A cache that is read-only or offline may already be complete. If it is not, the host's start says so.
   if (success) await Promise.allSettled(modules.map((module) => Deno.writeTextFile(stampOf(module), "warm")));

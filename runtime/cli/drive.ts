@@ -39,7 +39,7 @@ export async function drive(invocation: Invocation, work: Work): Promise<number>
     });
   } else outcome = await runOnce(invocation, session, work.text, signal);
   if (!work.throwaway) await sayWhatIsNext(invocation, session, terminal !== undefined);
-  return EXIT[outcome?.reason ?? "completed"];
+  return outcome?.misconfigured ? EXIT.usage : EXIT[outcome?.reason ?? "completed"];
 }
 
 async function runOnce(

@@ -1,13 +1,13 @@
 import { messageOf, UsageError, YujError } from "../errors.ts";
 import { EXIT } from "./exit_codes.ts";
-import { Output } from "./output.ts";
+import { Output, type Stream } from "./output.ts";
 import { parse } from "./parse.ts";
 import { COMMANDS } from "./table.ts";
 
 /** Runs the command line and gives its exit code. */
-export async function main(args: string[]): Promise<number> {
+export async function main(args: string[], stdout: Stream = Deno.stdout): Promise<number> {
   const env = Deno.env.toObject();
-  const out = new Output(Deno.stdout, env);
+  const out = new Output(stdout, env);
   const err = new Output(Deno.stderr, env);
   try {
     const { name, operands, flags } = parse(args);

@@ -1,7 +1,7 @@
 import { printable, printableJson } from "./printable.ts";
 import { COLOURS, PLAIN, type Style } from "./style.ts";
 
-type Stream = Pick<typeof Deno.stdout, "writeSync" | "isTerminal">;
+export type Stream = Pick<typeof Deno.stdout, "writeSync" | "isTerminal">;
 
 /** Standard output or standard error. A failed write never throws, since the session must still end in order. */
 export class Output {

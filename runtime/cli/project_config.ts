@@ -63,7 +63,8 @@ export function leaveProjectConfig(args: string[]): void {
   const libc = Deno.dlopen(Deno.build.os === "darwin" ? "libSystem.B.dylib" : "libc.so.6", {
     execv: { parameters: ["buffer", "buffer"], result: "i32" },
   });
-  const argv = [Deno.execPath(), "run", "-A", "--no-config", "--no-lock", ...args].map(cString);
+  const flags = ["-A", "--no-config", "--no-lock", "--unstable-lazy-dynamic-imports"];
+  const argv = [Deno.execPath(), "run", ...flags, ...args].map(cString);
   libc.symbols.execv(argv[0], BigUint64Array.of(...argv.map(addressOf), 0n));
   throw new Error(`Cannot start Deno again with ${argv.length} arguments. Use "deno run -A --no-config ${PACKAGE}".`);
 }
