@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { SandboxError } from "../../sandbox/backend.ts";
 import type { HostConnection } from "../../sandbox/connection.ts";
 import { packageFolders, runnable } from "../../sandbox/deno_cache.ts";
-import { roleProgram } from "../../sandbox/roles.ts";
+import { roleProgram, workerSources } from "../../sandbox/roles.ts";
 import type { ConfinedProgram, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Scope } from "../../tools/context.ts";
 import { grantPermissions } from "../../tools/grants.ts";
@@ -75,7 +75,7 @@ export async function startHost(agent: Agent, access: Access): Promise<Host> {
       roles: { pty: roleProgram(ROLES.pty, { bare: true }), cell: roleProgram(ROLES.cell, { bare: true }) },
       settings: Object.fromEntries(tables) as ToolSettings,
     };
-    const grants = grantPermissions(scope, packageFolders(grammarFolders()));
+    const grants = grantPermissions(scope, [...packageFolders(grammarFolders()), ...workerSources()]);
     connection.setUp({ type: "setup", entry: WORKER, grants, eager: ["run", "read"], scope });
     if (!session.announced) {
       session.announced = true;
