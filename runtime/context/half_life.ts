@@ -1,3 +1,4 @@
+import { cutToSize } from "../output/bound.ts";
 import { type Block, isTurn, type Slot } from "./blocks.ts";
 
 /** The characters that a result keeps at ages 0–3, 4–7, 8–15, 16–31, 32–63 and 64 or more. Null is all. */
@@ -6,20 +7,8 @@ export const HALF_LIFE: readonly (number | null)[] = [null, 4096, 2048, 1024, 51
 export const FRESH_RESULTS = 4;
 const HEAD_SHARE = 0.4;
 
-function note(omitted: number, n: number): string {
-  return `\n[... ${omitted} characters omitted ...] Read yuj://results/${n}\n`;
-}
-
-/** A head and a tail in at most `cap` characters. Each ends at a line break, unless that would cost half of it. */
 export function cutResult(text: string, cap: number, n: number): string {
-  if (text.length <= cap) return text;
-  const room = Math.max(cap - note(text.length, n).length, 0);
-  const headRoom = Math.floor(room * HEAD_SHARE);
-  let [head, tail] = [text.slice(0, headRoom), text.slice(text.length - (room - headRoom))];
-  const [lastBreak, firstBreak] = [head.lastIndexOf("\n"), tail.indexOf("\n")];
-  if (lastBreak > head.length / 2) head = head.slice(0, lastBreak);
-  if (firstBreak < tail.length / 2) tail = tail.slice(firstBreak + 1);
-  return (head + note(text.length - head.length - tail.length, n) + tail).toWellFormed();
+  return cutToSize(text, cap, HEAD_SHARE, () => ` Read yuj://results/${n}`);
 }
 
 /** A result never grows back, and one that does not change keeps its identity: both keep a request's start the same. */

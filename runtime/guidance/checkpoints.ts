@@ -5,14 +5,15 @@ import type { EventOf, Trace } from "../session/trace.ts";
 
 function rewind(trace: Trace, { seq, goal }: EventOf<"checkpoint">, report: string): void {
   // The model may drop its own turns, but not what the operator said during them.
-  const sent = trace.all("user_message").filter((message) => message.seq > seq && message.source !== "runtime");
+  const sent = trace.all("user_message").filter((message) => message.seq > seq && message.source !== "runtime")
+    .map(({ seq, time: _, ...message }) => ({ first_seq: seq, ...message }));
   const said = [...sent, ...trace.view(progress).inbox];
   const open = tag("rewind-report", { goal }).replace(/\/>$/, ">");
   const text = `${open}${report.replaceAll("</rewind-report", "<\\/rewind-report")}</rewind-report>`;
   trace.append({ type: "rewind", to_seq: seq });
   trace.append({ type: "checkpoint", goal, active: false });
   trace.append({ type: "user_message", source: "runtime", text });
-  for (const { source, text, queued } of said) trace.append({ type: "user_message", source, text, queued });
+  for (const message of said) trace.append(message);
 }
 
 /** Acts on `checkpoint` and `rewind` between turns, when every call has its result. */

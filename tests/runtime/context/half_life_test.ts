@@ -24,7 +24,7 @@ Deno.test("a cut keeps whole lines from both ends, and says how much is gone and
   const [head, omitted, tail] = cutResult(text, 1024, 7).split(NOTE);
   assert.ok(text.startsWith(`${head}\n`) && text.endsWith(`\n${tail}`));
   assert.ok(head.length > 300 && tail.length > head.length);
-  assert.equal(head.length + Number(omitted) + tail.length, text.length);
+  assert.equal(`${head}\n`.length + Number(omitted) + tail.length, text.length);
 });
 
 Deno.test("any cut is within its cap and splits no character", async () => {

@@ -102,3 +102,13 @@ Deno.test("a report and a todo list too long for the window do not end the sessi
   assert.equal(reason, "completed");
   assert.match(requests[0].messages[0].text, /^task\n[^]*\[pending\] 0 do[^]*FIRST[^]*LAST<\/rewind-report>/);
 });
+
+Deno.test("an undo takes back a whole request, even one that the model rewound across", async () => {
+  await using repo = await workspace({}, { settings: { tools: { checkpoint_enabled: true } } });
+  await repo.run([checkpoint("g"), { text: "first" }]);
+  await repo.run([call("write", { path: "made", content: "x" }), rewind("r")], "more");
+  assert.equal((await repo.session.undo()).text, "more");
+  assert.deepEqual(repo.files(), {});
+  const { requests } = await repo.run([], "other");
+  assert.deepEqual(outline(requests[0]), ["task", "reply", "checkpoint", "reply", "other"]);
+});
