@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { loadSettings } from "../config/load.ts";
+import { entryAt } from "../confine/small_file.ts";
 import { UsageError } from "../errors.ts";
 import { connect } from "../model/connect.ts";
 import { attempt, type Batch } from "./attempt.ts";
@@ -14,6 +16,9 @@ export interface Watcher {
 /** Checks the settings and finds the model, so that a fault in either stops the batch before any task fails of it. */
 export async function openBatch(parts: Pick<Batch, "folder" | "options" | "signal" | "notice">): Promise<Batch> {
   const { folder, options, signal, notice } = parts;
+  if (entryAt(join(folder.path, "tasks")) && folder.planned().size === 0) {
+    throw new UsageError(`${folder.path} has a "tasks" folder that no run made. Give the run a folder of its own.`);
+  }
   const loaded = loadSettings(options);
   loaded.warnings.forEach(notice);
   const { name: model } = (await connect({ settings: loaded.settings, env: options.env, signal })).model;

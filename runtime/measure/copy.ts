@@ -1,6 +1,6 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import { findProgram, isInside, realPath, trustedPath } from "../../sandbox/paths.ts";
+import { findProgram, realPath, trustedPath } from "../../sandbox/paths.ts";
 import { Process } from "../../tools/commands/process.ts";
 import type { Settings } from "../config/schema.ts";
 import { entryAt } from "../confine/small_file.ts";
@@ -60,11 +60,12 @@ async function download(
 /** Gives the copy that commit and no other, so that the model cannot find the fix in a later one. */
 function takeCommit(place: Place, source: string, copy: string, name: string, mode: "hard" | "mixed"): Promise<void> {
   return withGitBetween(place, source, copy, async (git) => {
-    const id = await git("rev-list", "--max-count=1", "--ignore-missing", `${name}^{commit}`, "--");
+    const said = await git("rev-list", "--max-count=1", "--ignore-missing", `${name}^{commit}`, "--");
+    const id = said.match(/^[\da-f]{40,}$/m)?.[0];
     // A repository with no commit yet is only a folder.
     if (!id && mode === "mixed") return;
     if (!id) throw new YujError(`${source} has no commit "${name}". Fetch it there, or correct base_commit.`);
-    await git("init", "-q", "--template=", "--initial-branch=main", copy);
+    await git("-c", "init.defaultBranch=main", "init", "-q", "--template=", copy);
     await Deno.writeTextFile(join(copy, ".git/config"), IDENTITY, { append: true });
     await git("-C", copy, "fetch", "-q", "--no-tags", "--depth=1", ANY_OWNER, source, id);
     await git("-C", copy, "reset", "-q", `--${mode}`, id);
@@ -91,10 +92,11 @@ export async function copyOf(
     await takeCommit(place, source, copy, commit ?? "HEAD", "hard");
     return copy;
   }
+  if (source === runFolder) throw new YujError(`${repo} is the run's own folder. Give the run another.`);
   const git = join(source, ".git");
   const filter = (path: string): boolean => {
     const { isFile, isDirectory, isSymlink } = Deno.lstatSync(path);
-    return (isFile || isDirectory || isSymlink) && ![git, runFolder, base].some((folder) => isInside(path, folder));
+    return (isFile || isDirectory || isSymlink) && ![git, runFolder, base].includes(path);
   };
   await cp(source, copy, { recursive: true, verbatimSymlinks: true, filter });
   if (entryAt(git)) await takeCommit(place, source, copy, "HEAD", "mixed");

@@ -1,0 +1,90 @@
+# One pod for each shard of a batch. docs/batches.md says what to change, and how to merge the results.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: yuj-measure
+spec:
+  completionMode: Indexed
+  # Keep this equal to the N of --shard below.
+  completions: 3
+  parallelism: 3
+  # A shard that is run again skips its finished tasks, and one that keeps failing does not stop the others.
+  backoffLimitPerIndex: 3
+  podReplacementPolicy: Failed
+  podFailurePolicy:
+    rules:
+      # An eviction is no fault of the shard.
+      - action: Ignore
+        onPodConditions:
+          - type: DisruptionTarget
+      # Bad usage or settings would fail every time.
+      - action: FailJob
+        onExitCodes:
+          containerName: yuj
+          operator: In
+          values: [2]
+  template:
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        runAsGroup: 1000
+        fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: yuj
+          image: yuj:0.1.0
+          args:
+            - measure
+            - /data/run
+            - --tasks=/data/tasks.jsonl
+            - --shard=$(SHARD)/3
+            - --jobs=2
+            # The restricted profile allows no namespaces, which bubblewrap and containers need.
+            - --sandbox=landlock
+            - --provider=custom
+            - --base-url=$(MODEL_URL)
+          env:
+            - name: SHARD
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']
+            - name: MODEL_URL
+              value: http://model:8000/v1
+            - name: CUSTOM_API_KEY
+              valueFrom:
+                secretKeyRef:
+                  name: yuj-model
+                  key: api-key
+                  optional: true
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            requests:
+              cpu: "1"
+              memory: 1Gi
+            limits:
+              memory: 4Gi
+          volumeMounts:
+            - name: data
+              mountPath: /data
+            - name: home
+              mountPath: /home/yuj
+            - name: tmp
+              mountPath: /tmp
+      volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: yuj-data
+        - name: home
+          emptyDir: {}
+        - name: tmp
+          emptyDir: {}
