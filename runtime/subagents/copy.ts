@@ -1,12 +1,14 @@
 import { join, resolve } from "node:path";
-import { isInside, realPath } from "../../sandbox/paths.ts";
+import { isInside, realPath, trustedPath } from "../../sandbox/paths.ts";
 import { ToolError } from "../../tools/result.ts";
 import type { Agent } from "../agent/agent.ts";
 import { folders } from "../config/folders.ts";
 import type { Settings } from "../config/schema.ts";
 import { findHidden } from "../confine/hidden.ts";
 import { findRepository } from "../confine/repository.ts";
+import { untrustedFolders, workspacesOf } from "../confine/untrusted.ts";
 import { messageOf } from "../errors.ts";
+import { withHome } from "../projects/store.ts";
 import { makeFolder } from "../session/disk.ts";
 import { scratchFolder } from "../session/store.ts";
 import { SnapshotStore } from "../snapshots/snapshot_store.ts";
@@ -38,43 +40,37 @@ function followingRules(rules: Settings["permissions"]["rules"], prefix: string)
 
 /** Where a path in the settings leads from the agent's workspace. */
 function placed(path: string, { workspace, env }: Agent): string {
-  const absolute = resolve(workspace, path.replace(/^~(?=\/|$)/, () => folders(env).home));
+  const absolute = resolve(workspace, withHome(path, env));
   return realPath(absolute) ?? absolute;
-}
-
-/** The operator's environment for work in a copy. Hooks and git must not be looked up where the parent can write. */
-function withoutPlanted(parent: Agent): Agent["env"] {
-  const { workspace, env, settings } = parent;
-  const planted = [workspace, ...settings.sandbox.writable_paths.map((path) => placed(path, parent))];
-  const isPlanted = (folder: string): boolean =>
-    planted.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? "/", root));
-  return { ...env, PATH: (env.PATH ?? "").split(":").filter((folder) => !isPlanted(folder)).join(":") };
 }
 
 /** Narrows a child's settings so that, from its copy, it changes none of the parent's files and sees no hidden one. */
 export async function isolate(parent: Agent, settings: Settings, { folder }: Copy): Promise<Surroundings> {
   const { workspace, env } = parent, { sandbox, permissions, state } = settings, { home } = folders(env);
   const root = findRepository(workspace, home)?.root ?? workspace;
-  const globs = sandbox.unreadable_paths.map((glob) => glob.replace(/^~(?=\/|$)/, () => home));
+  const globs = sandbox.unreadable_paths.map((glob) => withHome(glob, env));
   const hidden = await findHidden({ workspace, root, ignoreFileNames: state.ignore_file_names, globs });
   sandbox.unreadable_paths.push(...hidden.paths);
   sandbox.readable_paths = sandbox.readable_paths.map((path) => placed(path, parent));
-  sandbox.writable_paths = sandbox.writable_paths.map((path) => placed(path, parent))
-    .filter((path) => !isInside(path, root) && !isInside(root, path));
+  const writable = sandbox.writable_paths.map((path) => placed(path, parent));
+  const overlapping = writable.filter((path) => isInside(path, root) || isInside(root, path));
+  sandbox.writable_paths = writable.filter((path) => !overlapping.includes(path));
   permissions.rules = followingRules(permissions.rules, folder.slice(0, -workspace.length));
   if (sandbox.backend === "none") {
     for (const runsPrograms of [settings.formatter, settings.post_edit_check, settings.lsp]) {
       runsPrograms.enabled = false;
     }
   }
-  return { settings, env: withoutPlanted(parent) };
+  // The child's settings no longer say that a model could have left a program in these.
+  return { settings, env: { ...env, PATH: trustedPath(env.PATH ?? "", [root, ...overlapping]) } };
 }
 
 /** The snapshots of a copy. They stay in the session's folder when the copy is gone. */
 export function copyStore(agent: Agent, taskId: string, folder: string): SnapshotStore {
   const store = join(taskFolder(rootOf(agent), taskId), "snapshots.git");
   const settings = { ...agent.settings, sandbox: { ...agent.settings.sandbox, writable_paths: [] } };
-  const site = { store, workspace: folder, settings, env: withoutPlanted(agent) };
+  const PATH = trustedPath(agent.env.PATH ?? "", untrustedFolders(rootOf(agent), workspacesOf(agent)));
+  const site = { store, workspace: folder, settings, env: { ...agent.env, PATH } };
   return new SnapshotStore({ ...site, sandbox: () => agent.hosts.sandbox() });
 }
 

@@ -2,12 +2,12 @@ import { applySubagent } from "../../tools/subagents/apply_subagent.ts";
 import { task } from "../../tools/subagents/task.ts";
 import { ToolError } from "../../tools/result.ts";
 import type { Agent } from "../agent/agent.ts";
-import type { Stage } from "../agent/call.ts";
+import { fieldsOf, type Stage } from "../agent/call.ts";
 import type { Feature } from "../agent/feature.ts";
 import { Halt } from "../agent/halt.ts";
 import { checkLimits } from "../agent/limits.ts";
 import { unfinishedCommit } from "../edits/commit.ts";
-import { progress } from "../session/progress.ts";
+import { progress, standingKey } from "../session/progress.ts";
 import { totals } from "../session/summary.ts";
 import { childSlot, rootOf, taskFolder } from "./lineage.ts";
 
@@ -81,8 +81,14 @@ export const changeSetPaths: Stage = async (call, next) => {
   return await next();
 };
 
-/** A call that goes on after a pause was approved when it began. Asking again would displace its child's request. */
-export const approvedBefore: Stage = ({ agent, tool, request, asks }, next) => {
+/** Brings in what the operator has said already, where the approval stage would not find it. */
+export const approvedBefore: Stage = (call, next) => {
+  const { agent, tool, request, asks } = call;
+  // It was approved when it began, and to ask again would displace its child's request.
   if (tool.resumable && agent.trace.view(progress).started.has(request.id)) asks.length = 0;
+  const root = rootOf(agent), key = standingKey({ ...fieldsOf(call), input: call.input });
+  if (root !== agent && root.trace.view(progress).standing.get(key)?.approve === false) {
+    asks.push({ rule: "operator", reason: "The operator has rejected it for this session." });
+  }
   return next();
 };

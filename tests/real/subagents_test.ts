@@ -177,3 +177,15 @@ Deno.test("a child borrows the MCP tools that it lists, unless it is isolated an
   assert.deepEqual([offered(requests[1]), offered(requests[4])], [["read", "mcp_s_env"], ["read"]]);
   assert.equal(heard(requests[2]), `${repo.home}/.config/yuj`);
 });
+
+test("a hook that the parent could have rewritten does not run for an isolated child", async () => {
+  using place = scratch({ "project/file": "" });
+  const code = place.root, hook = `${code}/hook`;
+  Deno.writeTextFileSync(hook, `#!/bin/sh\ntouch '${place.base}/ran'\n`, { mode: 0o755 });
+  await using repo = await withSubagents({}, {
+    cwd: `${code}/project`,
+    settings: { sandbox: { writable_paths: [code] }, hooks: { pre_tool: [{ command: [hook] }] } },
+  });
+  assert.match((await implement(repo, "touch a")).results[0].text, /changed 1 file/);
+  assert.throws(() => Deno.statSync(`${place.base}/ran`), Deno.errors.NotFound);
+});

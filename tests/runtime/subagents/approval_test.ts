@@ -65,3 +65,12 @@ Deno.test("without an operator, a rule's ask denies a child's call", async () =>
   assert.match(heard(requests[2]), /there is no operator/);
   assert.deepEqual(repo.files(), {});
 });
+
+Deno.test("a standing rejection binds a child after the asking is switched off", async () => {
+  await using repo = await withSubagents({ a: "" }, { approve: () => ({ approve: false, always: true }) });
+  await repo.run([bash("rm a")]);
+  await repo.reopen({ unattended: true });
+  const { requests } = await repo.run([task("worker"), bash("rm a")]);
+  assert.match(heard(requests[2]), /permission_denied/);
+  assert.deepEqual(repo.files(), { a: "" });
+});
