@@ -2,6 +2,7 @@ import { tag } from "../markup.ts";
 import { findText } from "./find_text.ts";
 import type { Line } from "./text_file.ts";
 
+/** The most similar passages that are shown when an edit misses. */
 export const MAX_CANDIDATES = 3;
 const EXCERPT_LINES = 12;
 const EXCERPT_WIDTH = 240;

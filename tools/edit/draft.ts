@@ -7,9 +7,9 @@ import { ToolError } from "../result.ts";
 
 /** The most files that one patch, or one set of blocks, may touch. */
 export const MAX_PATCH_FILES = 5000;
-/** The most characters that those files may hold together, before the change. */
+/** The most characters that the files of one patch may hold together, before the change. */
 export const MAX_DRAFT_CHARS = 32 * 1024 * 1024;
-/** The work that one call may do. A step is about the cost of passing over one character. */
+/** The most steps that placing one call's edits may take. A step is about the cost of passing over one character. */
 export const MAX_EDIT_STEPS = 160_000_000;
 
 interface Entry extends FileChange {
@@ -30,7 +30,6 @@ export class Draft {
   };
 
   async #open(given: string): Promise<Entry> {
-    if (given.endsWith("/")) throw new ToolError("not_a_file", `${given} names a directory. Give a file's path.`);
     const known = this.#entries.get((await locate(given, "write", this.context)).path);
     if (known) return known;
     const { path, content, binary, mode } = await openForChange(given, this.context);

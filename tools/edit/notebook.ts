@@ -3,7 +3,7 @@ import { BOM } from "../files/text.ts";
 import { ToolError } from "../result.ts";
 import { asSeen, inheritSpelling } from "./text_file.ts";
 
-/** How deep a notebook's JSON may nest. The parser recurses. */
+/** The most levels of nesting in a notebook's JSON. The parser recurses. */
 export const MAX_NOTEBOOK_DEPTH = 200;
 
 const SHOWN_SOURCE_CHARS = 2000;

@@ -3,7 +3,7 @@ import { type Line, splitLines, withoutBom } from "./text_file.ts";
 
 /** The most characters in one patch, or in one set of SEARCH/REPLACE blocks. */
 export const MAX_PATCH_CHARS = 16 * 1024 * 1024;
-/** The most lines in one. */
+/** The most lines in one patch, or in one set of SEARCH/REPLACE blocks. */
 export const MAX_PATCH_LINES = 1_000_000;
 
 const QUOTED_CHARS = 120;

@@ -6,6 +6,7 @@ import { asSeen, inheritSpelling, type Line, parseText, splitLines, withBom, wit
 
 /** The most characters that one edit may leave in a file. Replacing every copy can multiply its input. */
 export const MAX_RESULT_CHARS = 64 * 1024 * 1024;
+/** The most further copies of its old text whose lines an edit lists. */
 export const MAX_LISTED_COPIES = 10;
 
 export interface Replacement {
@@ -80,7 +81,7 @@ function choose(content: string, seen: string, sought: string, replacement: Repl
 
 /** Replaces exact text. LF stands for either ending, unless the old text spells out the file's own CRs. */
 export function replaceText(content: string, replacement: Replacement): Replaced {
-  const { path, text, mode, label } = replacement;
+  const { path, mode, label } = replacement, text = replacement.text.toWellFormed();
   const bom = content.startsWith(BOM) ? BOM : "";
   const raw = withoutBom(content);
   const old = bom ? withoutBom(replacement.old) : replacement.old;
@@ -111,6 +112,6 @@ export function replaceText(content: string, replacement: Replacement): Replaced
 /** Adds text at the end of a file, or makes the file. The text starts on a line of its own. */
 export function appendText(content: string | null, text: string): string {
   const body = withoutBom(content ?? "");
-  if (text === "" || body === "") return withBom(content ?? "", text);
+  if (text === "" || body === "") return withBom(content ?? "", text.toWellFormed());
   return content + inheritSpelling("", body.endsWith("\n") ? text : `\n${text}`, endings(body)(body.length));
 }

@@ -1,5 +1,8 @@
 import { BOM } from "../files/text.ts";
 
+/** Takes in U+FFFD, and the bytes that show as it. */
+const WORD = /[\w\ufffd\udc80-\udcff]+/gu;
+
 export interface Line {
   text: string;
   /** Empty on a last line that has no ending. */
@@ -52,21 +55,38 @@ export function asSeen(text: string): string {
 
 /**
  * Spells `text` the way that `old`, which it replaces, was spelled. A line that the model only copied gets its own
- * bytes back, a new line takes its neighbor's ending, and a CRLF that the model wrote stays.
+ * bytes back, and so does a word with U+FFFD in a line that it changed. A new line takes its neighbor's ending, and a
+ * CRLF that the model wrote stays.
  */
 export function inheritSpelling(old: string, text: string, ending: Line["eol"] = "\n"): string {
+  // Half of a surrogate pair would be written as a byte that is not UTF-8.
+  text = text.toWellFormed();
   if (ending === "\n" && !old.includes("\r") && old.isWellFormed()) return text;
   const before = splitLines(old);
   const after = splitLines(text);
   const sources = pairCopies(before, after);
+  const copied = new Set(sources);
+  const respell = respeller(joinLines(before.filter((_, index) => !copied.has(index))));
   let next = 0;
   return joinLines(after.map((line, index) => {
     const source = sources[index];
     const at = source ?? next;
     next = at + 1;
     ending = before[at]?.eol || ending;
-    return { text: source === undefined ? line.text : before[source].text, eol: line.eol === "\n" ? ending : line.eol };
+    const text = source === undefined ? respell(line.text) : before[source].text;
+    return { text, eol: line.eol === "\n" ? ending : line.eol };
   }));
+}
+
+/** Gives words the bytes that they had in `old`. Words that read alike are taken in their order. */
+function respeller(old: string): (text: string) => string {
+  if (old.isWellFormed()) return (text) => text;
+  const spellings = Map.groupBy((old.match(WORD) ?? []).reverse(), (word) => word.toWellFormed());
+  return (text) =>
+    text.replace(WORD, (word) => {
+      const left = spellings.get(word) ?? [word];
+      return left.length > 1 ? left.pop()! : left[0];
+    });
 }
 
 /** For each line of `after`, the index of the line of `before` that it copies. */
@@ -86,6 +106,6 @@ function pairCopies(before: Line[], after: Line[]): (number | undefined)[] {
 
 /** The `whole` dialect: new content for a file. Content that holds a CRLF has chosen its endings itself. */
 export function rewrite(before: string, content: string): string {
-  const body = content.includes("\r\n") ? content : inheritSpelling(withoutBom(before), content);
+  const body = content.includes("\r\n") ? content.toWellFormed() : inheritSpelling(withoutBom(before), content);
   return withBom(before.startsWith(BOM) ? BOM : "", body);
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { openForChange } from "../files/open.ts";
 import { toBytes } from "../files/text.ts";
-import { ToolError } from "../result.ts";
 import { defineTool } from "../tool.ts";
 import { rewrite } from "./text_file.ts";
 
@@ -14,9 +13,8 @@ export const write = defineTool({
   subject: ({ path }) => path,
   paths: ({ path }) => [path],
   async run({ path, content }, context) {
-    if (path.endsWith("/")) throw new ToolError("not_a_file", `${path} names a directory. Give a file's path.`);
     const file = await openForChange(path, context);
-    const after = file.content === null || file.binary ? content : rewrite(file.content, content);
+    const after = rewrite(file.binary ? "" : file.content ?? "", content);
     return {
       text: `OK: wrote ${toBytes(after).length} bytes to ${path}`,
       changes: [{ path: file.path, before: file.content, after }],

@@ -3,7 +3,7 @@ import { ToolError } from "../result.ts";
 import { fileError, locate, type Located } from "./paths.ts";
 import { isBinary, toContent } from "./text.ts";
 
-/** An edit holds the whole file in memory, before and after. */
+/** The most bytes in a file that is edited. An edit holds the whole file in memory, before and after. */
 export const MAX_EDIT_BYTES = 16 * 1024 * 1024;
 
 export interface OpenedFile extends Located {
@@ -15,6 +15,7 @@ export interface OpenedFile extends Located {
 
 /** Reads a file that is about to be replaced, deleted or created. */
 export async function openForChange(given: string, context: WorkerContext): Promise<OpenedFile> {
+  if (/\/\.?$/.test(given)) throw new ToolError("not_a_file", `${given} names a directory. Give a file's path.`);
   const located = await locate(given, "write", context);
   try {
     const { isFile, isDirectory, size, mode } = Deno.statSync(located.real);

@@ -10,6 +10,7 @@ import { checkPattern, ripgrep, searchRoot, type Walk, walk } from "./ripgrep.ts
 export const MAX_MATCH_LINE_BYTES = 400;
 
 const LEAD_BYTES = 120;
+const UNREADABLE = "[it matches, but has just changed or has a name that is not UTF-8]";
 const LOOKAROUND_OR_BACKREFERENCE = /\(\?<?[=!]|\\[1-9]/;
 
 function windowAt(path: string, lineStart: number, column: number, { workspace }: WorkerContext): string {
@@ -26,6 +27,12 @@ function windowAt(path: string, lineStart: number, column: number, { workspace }
   } catch (error) {
     throw fileError(error, path);
   }
+}
+
+function rowOf(path: string, printed: string, context: WorkerContext): string {
+  const [, line, column = "1", offset, text] = /^(\d+):(?:(\d+):)?(\d+):(.*?)\r?$/s.exec(printed)!;
+  const shown = text.startsWith("[Omitted long ") ? windowAt(path, Number(offset), Number(column), context) : text;
+  return `${path}:${line}:${shown.replaceAll("\0", "\ufffd")}`;
 }
 
 /**
@@ -46,34 +53,31 @@ async function linesOnPage(
     counts.set(path, parseInt(count));
   });
 
-  const onPage: string[] = [];
+  const onPage: { path: string; from: number; to: number; passed: number; printed: string[] }[] = [];
   let total = 0;
-  let skip = 0;
   for (const path of [...counts.keys()].sort()) {
     const count = counts.get(path)!;
-    if (total < page.end && total + count > page.start) {
-      if (onPage.push(path) === 1) skip = page.start - total;
-    }
+    const from = Math.max(0, page.start - total), to = Math.min(count, page.end - total);
+    if (from < to) onPage.push({ path, from, to, passed: 0, printed: [] });
     total += count;
   }
-  const rows: string[] = [];
-  if (onPage.length === 0) return { rows, total };
+  if (onPage.length === 0) return { rows: [], total };
 
-  const size = page.end - page.start;
-  const most = Math.min(skip + size, Math.max(...onPage.map((path) => counts.get(path)!)));
+  const most = Math.max(...onPage.map(({ to }) => to));
   const format = ["--line-number", "--column", "--byte-offset", `--max-columns=${MAX_MATCH_LINE_BYTES}`, "--text"];
-  const targets = new Map(onPage.map((path) => [resolve(context.workspace, path), path]));
-  const found: [string, string][] = [];
-  // One thread keeps the files in the order given.
-  const args = [...search, ...format, "--threads=1", `--max-count=${most}`, ...targets.keys()];
-  await ripgrep(args, context, (target, printed) => {
-    if (skip-- <= 0 && found.length < size) found.push([targets.get(target)!, printed]);
-  });
-  for (const [path, printed] of found) {
-    const [, line, column = "1", offset, text] = /^(\d+):(?:(\d+):)?(\d+):(.*?)\r?$/s.exec(printed)!;
-    const shown = text.startsWith("[Omitted long ") ? windowAt(path, Number(offset), Number(column), context) : text;
-    rows.push(`${path}:${line}:${shown.replaceAll("\0", "\ufffd")}`);
-  }
+  const targets = new Map(onPage.map((file) => [resolve(context.workspace, file.path), file]));
+  // With more threads, ripgrep holds each file's whole output in memory.
+  await ripgrep(
+    [...search, ...format, "--threads=1", `--max-count=${most}`, ...targets.keys()],
+    context,
+    (target, printed) => {
+      const file = targets.get(target)!;
+      if (++file.passed > file.from && file.passed <= file.to) file.printed.push(printed);
+    },
+  );
+  const rows = onPage.flatMap(({ path, printed }) =>
+    printed.length > 0 ? printed.map((one) => rowOf(path, one, context)) : `${path}: ${UNREADABLE}`
+  );
   return { rows, total };
 }
 

@@ -4,7 +4,7 @@ import { fileError, hiddenTest, locate, type Located } from "../files/paths.ts";
 import { ToolError } from "../result.ts";
 import { realPath } from "../../sandbox/paths.ts";
 
-/** A longer pattern is refused. The kernel takes 128 KiB in one argument. */
+/** The most characters in a search pattern or glob. The kernel takes 128 KiB in one argument. */
 export const MAX_PATTERN_CHARS = 10_000;
 
 export interface SearchRoot extends Located {

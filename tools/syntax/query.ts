@@ -3,9 +3,11 @@ import { CaptureQuantifier, type Node, Query, type QueryMatch } from "web-tree-s
 import { ToolError } from "../result.ts";
 import { outOfTime, type Syntax } from "./source.ts";
 
+/** The most characters in a structural query. */
 export const MAX_QUERY_CHARS = 8000;
+/** The most levels of nesting in a structural query. */
 export const MAX_QUERY_DEPTH = 32;
-/** Matches under way at one moment. Tree-sitter compares every pair of them at every node. */
+/** The most matches of a structural query that are under way at once. Tree-sitter compares every pair of them at every node. */
 export const MAX_OPEN_MATCHES = 1024;
 
 const TOKEN = /"(?:\\.|[^"\\])*"?|;[^\n]*|[()[\]]|[^\s()[\]";]+/gs;

@@ -88,7 +88,7 @@ export async function planRewrite(rewrite: Rewrite, content: string, context: Wo
       `the query has ${matches.length} matches; one edit takes ${most}. Narrow it.`,
     );
   }
-  const after = splice(content, matches, replacement);
+  const after = splice(content, matches, replacement.toWellFormed());
   using result = syntax.parse(after);
   if (result.rootNode.hasError) {
     const line = lineOfError(result.rootNode);

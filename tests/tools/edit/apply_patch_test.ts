@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
+import { structuredPatch } from "diff";
+import * as fc from "fast-check";
 import { applyPatch } from "../../../tools/edit/apply_patch.ts";
 import { patchInCommand } from "../../../tools/edit/patch_command.ts";
 import { MAX_PATCH_LINES } from "../../../tools/edit/patch_text.ts";
 import { workspace } from "../../support/workspace.ts";
-import { lay, speaking, treeOf, v4a } from "./dialects.ts";
+import { bytesOf, lay, speaking, treeOf, v4a, versions } from "./dialects.ts";
 
 const patch = (body) => `*** Begin Patch\n${body}*** End Patch\n`;
 const A_TO_B = v4a("@@\n-a\n+b\n");
+const RUNS = 80;
 const CLASSES = "class A:\n  def run():\n    x\n    y\nclass B:\n  def run():\n    x\n    y\n";
 
 const APPLIED = [
@@ -62,6 +65,29 @@ const REFUSED = [
   ["too many lines", v4a("+\n".repeat(MAX_PATCH_LINES)), "too_large", /Split it/],
 ];
 
+/** V4A has no line numbers, so a hunk that reaches the end of the file says so. */
+function generated(a, b, context) {
+  const count = a.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
+  const hunks = structuredPatch("", "", a, b, "", "", { context }).hunks.map(({ lines, oldStart, oldLines }) =>
+    `@@\n${lines.join("\n")}\n${oldStart + oldLines > count ? "*** End of File\n" : ""}`
+  );
+  return v4a(hunks.join(""));
+}
+
+const word = fc.constantFrom("a", "a", "a ", "", "  b", "é", "日本😀", "@@", "*** End Patch", "+", "\\ x");
+/** Two lists of lines that differ in a few places, and how the file spells them. */
+const spelled = fc.record({
+  rows: fc.array(fc.tuple(fc.constantFrom(..."    -+"), word, fc.boolean()), {
+    minLength: 1,
+    maxLength: 30,
+    size: "max",
+  }),
+  endings: fc.constantFrom(["\n", "\n"], ["\r\n", "\r\n"], ["\n", "\r\n"]),
+  bom: fc.constantFrom("", "\ufeff"),
+  open: fc.boolean(),
+  context: fc.constantFrom(1, 3),
+});
+
 Deno.test("apply_patch", async (t) => {
   await using repo = await speaking("apply_patch");
 
@@ -99,6 +125,44 @@ Deno.test("apply_patch", async (t) => {
     assert.equal(Deno.statSync(`${repo.root}/bin/run`).mode & 0o777, 0o755);
     assert.deepEqual(applyPatch.paths({ patch: text }), ["f", "é d/n", "old", "run", "bin/run"]);
   });
+
+  await t.step("a generated patch that spells out endings and marks turns A into exactly B", () =>
+    fc.assert(
+      fc.asyncProperty(versions, async ([a, b]) => {
+        fc.pre(a !== b);
+        lay(repo, { f: a });
+        const result = await repo.send(generated(a, b, Infinity));
+        assert.equal(bytesOf(repo).toString(), b, result.text);
+      }),
+      { seed: 4, numRuns: RUNS },
+    ));
+
+  await t.step(
+    "a patch generated from the lines as read shows them gives B in A's spelling, or is ambiguous",
+    async () => {
+      let applied = 0;
+      await fc.assert(
+        fc.asyncProperty(spelled, async ({ rows, endings, bom, open, context }) => {
+          const [a, b] = ["+", "-"].map((other) => [
+            ...rows.filter(([sign]) => sign !== other),
+            [" ", `end${other}`, true],
+          ]);
+          const seen = (lines) => lines.map(([, text]) => `${text}\n`).join("");
+          const spell = (lines) =>
+            bom + lines.map(([, text, second]) => text + endings[+second]).join("").replace(open ? /\r?\n$/ : /$/, "");
+          lay(repo, { f: spell(a) });
+          const { error, text } = await repo.send(generated(seen(a), seen(b), context));
+          if (error === "hunk_ambiguous") return assert.equal(bytesOf(repo).toString(), spell(a));
+          applied++;
+          // Such a patch cannot say which of two endings a new line has.
+          const even = (content) => endings[0] === endings[1] ? content : content.replaceAll("\r\n", "\n");
+          assert.equal(even(bytesOf(repo).toString()), even(spell(b)), text);
+        }),
+        { seed: 4, numRuns: RUNS },
+      );
+      assert.ok(applied > RUNS / 2, `${applied} applied`);
+    },
+  );
 
   await t.step("deleting a link does not delete its target", async () => {
     lay(repo, { real: "1\n" });

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
+import * as fc from "fast-check";
 import { workspace } from "../../support/workspace.ts";
 
 export const v4a = (body, path = "f") => `*** Begin Patch\n*** Update File: ${path}\n${body}*** End Patch\n`;
@@ -70,3 +71,18 @@ export function treeOf(root, encoding = "utf8", folder = "") {
     return [[path, Buffer.from(Deno.readFileSync(join(root, path))).toString(encoding)]];
   }));
 }
+
+const text = fc.tuple(
+  fc.constantFrom("", "", "\ufeff"),
+  fc.array(fc.constantFrom("a", "é", "😀", " ", "-- ", "++ ", "@@", "\\ ", "\r", "\n", "\n", "a\n", "\r\n", "a\r\n"), {
+    maxLength: 40,
+    size: "max",
+  }),
+).map(([bom, pieces]) => bom + pieces.join(""));
+/** A text, and another that shares its start and its end. */
+const pair = fc.tuple(text, text, text, text).map(([head, old, fresh, tail]) =>
+  [old, fresh].map((s) => head + s + tail)
+);
+
+/** Two versions of a file, with any endings, marks and lines that look like parts of a patch. */
+export const versions = fc.oneof(pair, fc.tuple(text, text));

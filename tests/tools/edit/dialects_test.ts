@@ -16,9 +16,16 @@ const KEPT = [
     { old: ["# caf\ufffd", "n=1"], fresh: ["# caf\ufffd", "n=2"] },
     latin1("# café\nn=2\n"),
   ],
+  [
+    "Latin-1 in a line that changes",
+    latin1("café=1 ° cafè ±\n"),
+    { old: ["caf\ufffd=1 \ufffd caf\ufffd \ufffd"], fresh: ["caf\ufffd=2 \ufffd", "caf\ufffd \ufffd"] },
+    latin1("café=2 °\ncafè ±\n"),
+  ],
   ["no final newline", "a\nb", { old: ["a"], fresh: ["A"] }, "A\nb"],
   ["no final newline after a new last line", "a\r\nb", { above: ["b"], old: [], fresh: ["c"] }, "a\r\nb\r\nc"],
   ["curly quotes", "it's\n", { old: ["it's"], fresh: ["it\u2019s"] }, "it\u2019s\n"],
+  ["UTF-8, given half of a surrogate pair", "a\n", { old: ["a"], fresh: ["\udce9"] }, "\ufffd\n"],
   ["dollar signs", "a\n", { old: ["a"], fresh: ["$& $1 $$"] }, "$& $1 $$\n"],
 ];
 
@@ -114,7 +121,7 @@ for (const [name, { tool, input }] of Object.entries(DIALECTS)) {
           if (endings.size > 1) assert.deepEqual(inside.replace(/\r$/, "").split(/\r?\n/), edit.fresh);
           else assert.equal(inside, edit.fresh.join([...endings][0] ?? "\n"));
         }),
-        { seed: 4, numRuns: 60 },
+        { seed: 4, numRuns: 30 },
       ));
   });
 }

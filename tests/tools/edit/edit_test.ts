@@ -35,8 +35,16 @@ Deno.test("edit and write", async (t) => {
     lay(repo, {});
     assert.equal((await write("é\n", "a b/ü/c")).text, "OK: wrote 3 bytes to a b/ü/c");
     assert.equal((await write("", `${repo.root}/empty`)).status, "ok");
-    assert.equal((await write("x", "a b")).error, "not_a_file");
+    for (const path of ["a b", "new/", "new/."]) assert.equal((await write("x", path)).error, "not_a_file");
     assert.deepEqual(treeOf(repo.root), { "a b/ü/c": "é\n", empty: "" });
+  });
+
+  await t.step("write turns half of a surrogate pair into no stray byte", async () => {
+    lay(repo, {});
+    for (const content of ["\udce9", "\udce9\r\n"]) {
+      await write(content);
+      assert.deepEqual([...bytesOf(repo).subarray(0, 3)], [0xef, 0xbf, 0xbd]);
+    }
   });
 
   await t.step("write keeps one BOM, a mode and a symlink", async () => {

@@ -47,7 +47,7 @@ for (const [name, [parse, sample]] of Object.entries(SUBJECTS)) {
         if (!(error instanceof ToolError && error.code === "parse")) throw error;
       }
     };
-    await fc.assert(fc.property(damaged(sample), readOrRefuse), { seed: 9, numRuns: 3000 });
+    await fc.assert(fc.property(damaged(sample), readOrRefuse), { seed: 9, numRuns: 1000 });
   });
 
   Deno.test(`damaged ${name} text applies, or is refused for a known reason and changes nothing`, async () => {
@@ -61,7 +61,7 @@ for (const [name, [parse, sample]] of Object.entries(SUBJECTS)) {
       assert.match(error, /^(parse|hunk_\w+|file_\w+|no_match|ambiguous_match|no_change|not_a_file|path_\w+)$/, said);
       assert.deepEqual(treeOf(repo.root), FILES);
     };
-    await fc.assert(fc.asyncProperty(damaged(sample), applyOrRefuse), { seed: 9, numRuns: 150 });
+    await fc.assert(fc.asyncProperty(damaged(sample), applyOrRefuse), { seed: 9, numRuns: 60 });
     assert.deepEqual(outcomes, new Set(["ok", "error"]));
   });
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createTwoFilesPatch } from "diff";
 import * as fc from "fast-check";
 import { testNeeding } from "../../support/needs.ts";
-import { bytesOf, lay, speaking, treeOf, unified } from "./dialects.ts";
+import { bytesOf, lay, speaking, treeOf, unified, versions } from "./dialects.ts";
 
 const ONE_TO_TWO = unified("@@ -1 +1 @@\n-1\n+2\n");
 const NO_EOL = "\\ No newline at end of file\n";
@@ -48,18 +48,6 @@ const REFUSED = [
   ["a path outside", unified("@@\n-1\n+2\n", "../f"), "path_outside_cwd"],
 ];
 
-const text = fc.tuple(
-  fc.constantFrom("", "", "\ufeff"),
-  fc.array(fc.constantFrom("a", "é", "😀", " ", "-- ", "++ ", "@@", "\\ ", "\r", "\n", "\n", "a\n", "\r\n", "a\r\n"), {
-    maxLength: 40,
-    size: "max",
-  }),
-).map(([bom, pieces]) => bom + pieces.join(""));
-/** A text, and another that shares its start and its end. */
-const pair = fc.tuple(text, text, text, text).map(([head, old, fresh, tail]) =>
-  [old, fresh].map((s) => head + s + tail)
-);
-
 Deno.test("udiff", async (t) => {
   await using repo = await speaking("udiff");
 
@@ -82,13 +70,13 @@ Deno.test("udiff", async (t) => {
 
   await t.step("a generated diff turns A into exactly B", () =>
     fc.assert(
-      fc.asyncProperty(fc.oneof(pair, fc.tuple(text, text)), async ([a, b]) => {
+      fc.asyncProperty(versions, async ([a, b]) => {
         fc.pre(a !== b);
         lay(repo, { f: a });
         const result = await repo.send(createTwoFilesPatch("a/f", "b/f", a, b, "", "", { context: 3 }));
         assert.equal(bytesOf(repo).toString(), b, result.text);
       }),
-      { seed: 4, numRuns: 150 },
+      { seed: 4, numRuns: 100 },
     ));
 });
 

@@ -50,6 +50,18 @@ Deno.test("grep and glob", async (t) => {
     assert.match(rowsOf(await grep("NEEDLE"))[0], /^long\.js:1:…x{1,200}NEEDLEy{1,400}…$/);
   });
 
+  await t.step("a file that grep cannot open again by its name costs no other file its rows", async () => {
+    repo.write({ "odd/b": "odd 1\nodd 2\n" });
+    const script = `printf 'odd\\nodd\\nodd\\nodd\\n' > "$(printf 'a\\351')"`;
+    // macOS has no such names.
+    if (new Deno.Command("sh", { args: ["-c", script], cwd: `${repo.root}/odd` }).outputSync().success) {
+      const [first, ...rest] = rowsOf(await grep("odd", { page: 2 }));
+      assert.match(first, /^odd\/a\ufffd: .*not UTF-8/);
+      assert.deepEqual(rest, ["odd/b:1:odd 1", "odd/b:2:odd 2"]);
+    }
+    Deno.removeSync(`${repo.root}/odd`, { recursive: true });
+  });
+
   await t.step("glob lists visible files, sorted", async () => {
     const cases = [
       ["**/*.py", {}, [".github/ci.py", "a.py", "app/(auth)/é b.py"]],
