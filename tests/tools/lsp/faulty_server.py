@@ -3,12 +3,42 @@ import json
 import sys
 
 fault, old = sys.argv[1], None
+log = open(f"{fault}.log", "a", buffering=1) if fault == "pulls" else None
 
 
 def send(message):
     body = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode()
     sys.stdout.buffer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
     sys.stdout.buffer.flush()
+
+
+def register(name):
+    source = {"id": name, "method": "textDocument/diagnostic", "registerOptions": {"identifier": name}}
+    send({"id": name, "method": "client/registerCapability", "params": {"registrations": [source]}})
+
+
+def pull(message):
+    """It wants no documents, and has two sources of diagnostics once a third is withdrawn."""
+    method = message["method"]
+    print(method, file=log)
+    if method == "initialize":
+        for name in ["gone", "types", "style"]:
+            register(name)
+        withdrawn = [{"id": "gone", "method": "textDocument/diagnostic"}]
+        send({"id": 1, "method": "client/unregisterCapability", "params": {"unregisterations": withdrawn}})
+        send({"id": message["id"], "result": {"capabilities": {"definitionProvider": True}}})
+    elif method == "textDocument/diagnostic" and "busy" in message["params"]["textDocument"]["uri"]:
+        send({"id": message["id"], "error": {"code": -32802, "message": "busy", "data": {"retriggerRequest": False}}})
+    elif method == "textDocument/diagnostic":
+        item = {"range": {"start": {"line": 0, "character": 0}}, "message": message["params"]["identifier"]}
+        send({"id": message["id"], "result": {"kind": "full", "items": [item]}})
+    elif method == "textDocument/definition":
+        place = {"uri": "other:x", "range": {"start": message["params"]["position"]}}
+        send({"id": message["id"], "result": place})
+    elif method == "shutdown":
+        send({"id": message["id"], "result": None})
+    elif method == "exit":
+        sys.exit()
 
 
 def publish(document, versioned):
@@ -24,8 +54,10 @@ def publish(document, versioned):
 while header := sys.stdin.buffer.readline():
     sys.stdin.buffer.readline()
     message = json.loads(sys.stdin.buffer.read(int(header.split(b":")[1])))
-    method = message["method"]
-    if method == "initialize":
+    method = message.get("method")
+    if fault == "pulls":
+        method and pull(message)
+    elif method == "initialize":
         if fault == "dies":
             sys.exit("out of luck")
         if fault == "babbles":

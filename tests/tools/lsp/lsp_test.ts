@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
-import { MAX_FAILURES } from "../../../tools/lsp/pool.ts";
+import { isOnPath } from "../../../tools/lsp/on_path.ts";
+import { MAX_FAILURES, MAX_SERVERS } from "../../../tools/lsp/pool.ts";
+import { until } from "../../runtime/server/harness.ts";
 import { testNeeding } from "../../support/needs.ts";
+import { scratch } from "../../support/sandbox_home.ts";
 import { workspace } from "../../support/workspace.ts";
 
 const FAULTS = ["late", "unversioned", "dies", "babbles", "floods"];
+const source = Deno.readTextFileSync(new URL("./faulty_server.py", import.meta.url));
+const pulls = { command: ["python3", "s.py", "pulls"], extensions: ["p"], root_markers: ["s.py"] };
 
 testNeeding(["python3"], "a faulty language server never passes off old diagnostics, and only warns", async (t) => {
-  const source = Deno.readTextFileSync(new URL("./faulty_server.py", import.meta.url));
   const servers = Object.fromEntries(
     FAULTS.map((name) => [name, { command: ["python3", "s.py", name], extensions: [name] }]),
   );
@@ -43,7 +47,7 @@ testNeeding(["python3"], "a faulty language server never passes off old diagnost
     const cases = [
       [{ path: "a.txt" }, /^LSP definition a.txt status=unmatched/],
       [{ path: "a.dies" }, /^LSP definition a.dies status=unavailable/],
-      [{ path: "é #1.late" }, /status=unavailable\n.*no such method/],
+      [{ path: "é #1.late" }, /status=unavailable\n.*does not offer definition/],
       [{ path: "é #1.late", line: 7 }, /^ERROR: .* has no line 7/],
       [{ path: "gone.late" }, /^ERROR: file not found/],
       [{ path: "../a.late" }, /^ERROR: path escapes cwd/],
@@ -52,4 +56,59 @@ testNeeding(["python3"], "a faulty language server never passes off old diagnost
       assert.match((await repo.call("lsp", { kind: "definition", ...input })).text, text);
     }
   });
+});
+
+testNeeding(["python3"], "a server gets what it asked for and no more, and is shut down in order", async () => {
+  const roots = Array.from({ length: MAX_SERVERS }, (_, n) => [`${n}/s.py`, source]);
+  await using repo = await workspace({ "s.py": source, ...Object.fromEntries(roots) }, {
+    settings: { lsp: { enabled: true, tool_enabled: true, diagnostics_timeout_s: 20, servers: { pulls } } },
+  });
+  const write = async (path) => (await repo.call("write", { path, content: "é\n" })).text;
+  assert.deepEqual((await write("a.p")).match(/\w+(?=<\/diagnostic>)/g), ["types", "style"]);
+  assert.match(await write("busy.p"), /WARNING: no diagnostics for busy.p: .* failed: busy$/);
+  assert.match(
+    (await repo.call("lsp", { kind: "definition", path: "a.p", character: 2 ** 40 })).text,
+    /"character":1}/,
+  );
+  for (let n = 0; n < MAX_SERVERS; n++) await write(`${n}/a.p`);
+  const heard = () => repo.files()["pulls.log"];
+  await until("the exit", () => heard().endsWith("shutdown\nexit\n"));
+  assert.doesNotMatch(heard(), /didOpen|didClose|barrier/);
+});
+
+testNeeding(["python3"], "a server starts only where its command could run unasked", async () => {
+  const lsp = { enabled: true, tool_enabled: true, diagnostics_timeout_s: 20, servers: { pulls } };
+  const preset = (permission_preset) => ({ assistant: { permission_preset } });
+  const rule = (decision) => ({ permissions: { rules: { bash: { "python3 *": decision } } } });
+  for (
+    const [settings, starts] of [
+      [preset("read-only"), false],
+      [preset("allow-edits"), false],
+      [rule("deny"), false],
+      [{ ...preset("allow-edits"), ...rule("allow") }, true],
+    ]
+  ) {
+    await using repo = await workspace({ "s.py": source, "a.p": "" }, { settings: { lsp, ...settings } });
+    Deno.symlinkSync("a.p", `${repo.root}/link.txt`);
+    const asked = await repo.call("lsp", { kind: "definition", path: "link.txt" });
+    assert.equal(asked.error, starts ? undefined : "permission_denied", asked.text);
+    const edit = await repo.call("write", { path: "b.p", content: "" });
+    if (!edit.error) assert.match(edit.text, starts ? /errors="2"/ : /WARNING: .* pulls is not allowed by the/);
+    assert.equal("pulls.log" in repo.files(), starts);
+  }
+});
+
+Deno.test("a link to rustup is a server only once a toolchain has that program", async () => {
+  using place = scratch({ "bin/rustup": "#!/bin/sh\nexit 1\n", "toolchains/stable/bin/rust-analyzer": "" });
+  const program = `${place.root}/toolchains/stable/bin/rust-analyzer`;
+  for (const path of [`${place.root}/bin/rustup`, program]) Deno.chmodSync(path, 0o755);
+  Deno.symlinkSync("rustup", `${place.root}/bin/rust-analyzer`);
+  const env = { PATH: `${place.root}/bin:/usr/bin:/bin`, RUSTUP_HOME: place.root };
+  for (const installed of [true, false]) {
+    if (!installed) Deno.removeSync(program);
+    await using repo = await workspace({}, { cwd: place.root, env, settings: { lsp: { enabled: true } } });
+    const { text } = await repo.call("write", { path: `${installed}.rs`, content: "" });
+    assert.equal(text.includes("rust-analyzer"), installed, text);
+    assert.equal(isOnPath("rust-analyzer", env), installed);
+  }
 });
