@@ -3,7 +3,7 @@ import type { SessionEvent, TraceEvent } from "../session/events.ts";
 
 /** Where a served session stands. A run that waits for an answer or a decision is still `running`. */
 export interface Standing {
-  status: SessionStatus | "terminated";
+  status: SessionStatus;
   running: boolean;
 }
 

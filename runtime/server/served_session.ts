@@ -69,7 +69,6 @@ export class ServedSession {
   }
 
   standing(log: EventLog = this.log): Standing {
-    if (log.last("session_terminated")) return { status: "terminated", running: false };
     const { status } = summarize(log, !this.#open && isLocked(this.#folder));
     if (!this.#run || status === "approval_pending") return { status, running: this.isRunning };
     return { status: this.answers.isWaiting ? "input_required" : "running", running: true };

@@ -96,7 +96,7 @@ testNeeding(["chromium"], "the console in a browser", async (t) => {
     assert.match(await log.locator(".diff .added").innerText(), /^2\+export const port = 9090;$/);
     await page.getByRole("form", { name: "Approval" }).getByText("# \\u{202e}").waitFor();
     await approve.click();
-    await log.locator("pre.output").getByText("export const port = 9090;", { exact: true }).waitFor();
+    await log.locator("pre.output").getByText(/^export const port = 9090;/).waitFor();
   });
 
   await t.step("a panel draws every component, and grows in place by append", async () => {
@@ -121,6 +121,16 @@ testNeeding(["chromium"], "the console in a browser", async (t) => {
       panel({ summary: "", spec: { root: [{ component: "Chart", props: {} }, { component: "Text", props: { value: "!" } }] } })
         .textContent)`);
     assert.equal(drawn, 'This console cannot draw "Chart".!');
+  });
+
+  await t.step("JSON that a command printed is shown whole, and a result's notes are shown", async () => {
+    const text = JSON.stringify({ kind: "file", text: "part", notes: ["note"], rest: 1 });
+    const shown = await page.evaluate(`import("/tool_card.js").then(({ toolCard }) =>
+      ["bash", "aider_shell_tool"].map((tool) =>
+        toolCard({ tool, subject: "" }, { status: "ok", text: ${
+      JSON.stringify(text)
+    } }).querySelector("pre").textContent))`);
+    assert.deepEqual(shown, [text, "part\nnote"]);
   });
 
   await t.step("markup, an image and a javascript: link in the model's text do nothing", async () => {

@@ -140,6 +140,9 @@ Deno.test("sessions over HTTP", async (t) => {
       assert.equal((await session.post(path, body)).status, 410, path);
     }
     assert.equal((await session.get()).status, "terminated");
+    assert.equal((await call("GET", "sessions?limit=1")).body.sessions[0].status, "terminated");
+    await using resumed = await resumeSession(session.id, { env: place.env });
+    assert.throws(() => resumed.run("More"), /was terminated/);
     assert.deepEqual((await session.get("/events")).events, stream.stored());
   });
 });
