@@ -10,7 +10,8 @@ const REFUSED =
   /read-only file system|permission denied|operation not permitted|resource busy|isn't writable|\b(EROFS|EACCES)\b/i;
 const MISSING = /no such file|\bENOENT\b/i;
 const NO_NETWORK = new RegExp(
-  "could not resolve|couldn't resolve|name resolution|name or service not known|no such host|network is unreachable|" +
+  "could(n't| not) resolve (host|proxy)|failure resolving|name resolution|unknown host|" +
+    "name or service not known|no such host|network is unreachable|" +
     "dial (tcp|udp)|dns error|failed to lookup address|\\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|UnknownHostException)\\b|" +
     "attempting to make an HTTP request, but --offline|you're using offline mode|GOPROXY=off",
   "i",
@@ -19,7 +20,10 @@ const NO_SOCKET = /(socket|listen|connect|bind)\b[^]{0,400}(permission denied|EA
 const BY_PROXY = /sandbox\.allowed_domains|\bE?403\b|unsuccessful tunnel/;
 const PATH = /(?<![\w.:/~-])(?:\.\.)?(?:\/[^\s'"`‘’:,()<>/]+)+/g;
 
-const HIDDEN = "a path that an ignore file or sandbox.unreadable_paths names cannot be read or changed.";
+/** What git says of the device that stands in for a hidden file. */
+const GIT_MEETS_HIDDEN = /^error: .+: (unsupported file type|can only add regular files)/;
+
+const HIDDEN = "if an ignore file or sandbox.unreadable_paths names that path, it cannot be read or changed.";
 
 export interface Boundary {
   sandbox: Settings["sandbox"];
@@ -46,6 +50,10 @@ function aboutNetwork(text: string, { sandbox, backend }: Boundary): string | un
 }
 
 function aboutFile(line: string, { workspace, home, access, hidesFiles }: Boundary): string | undefined {
+  if (hidesFiles && GIT_MEETS_HIDDEN.test(line)) {
+    return "git cannot read a file that an ignore file or sandbox.unreadable_paths hides. Name the paths that you " +
+      'mean. The operator can list the file in .gitignore or, if it is tracked, run "git update-index --skip-worktree" on it.';
+  }
   const isRefused = REFUSED.test(line);
   if (!isRefused && !MISSING.test(line)) return undefined;
   if (isRefused && access.workspace === "read" && !/permission denied/i.test(line)) {

@@ -57,7 +57,7 @@ class Watch implements AsyncDisposable {
   async around(access: Access, work: () => Promise<ToolOutput>): Promise<ToolOutput> {
     await this.arm();
     const writesGit = access.git === true;
-    if (writesGit) this.#acceptProtected();
+    if (writesGit && this.#isGitKept()) this.#tripwire?.acceptGitFolders();
     this.#writers += Number(writesGit);
     let output: ToolOutput, tripped: Tripped | undefined;
     try {
@@ -73,8 +73,7 @@ class Watch implements AsyncDisposable {
   }
 
   check(): Tripped | undefined {
-    this.#acceptProtected();
-    const tripped = this.#tripwire?.check();
+    const tripped = this.#tripwire?.check(this.#isGitKept());
     if (tripped) this.agent.notice(tripped.message, "warning");
     return tripped;
   }
@@ -92,9 +91,9 @@ class Watch implements AsyncDisposable {
   }
 
   /** Where the kernel keeps commands out of `.git`, a change in it is the operator's. */
-  #acceptProtected(): void {
+  #isGitKept(): boolean {
     const backend = this.agent.trace.last("sandbox")?.backend ?? "none";
-    if (this.#writers === 0 && backend !== "none" && backend !== "landlock") this.#tripwire?.acceptGitFolders();
+    return this.#writers === 0 && backend !== "none" && backend !== "landlock";
   }
 }
 

@@ -100,4 +100,4 @@ export class GitSurvey {
 }
 
 /** The ending of what the tripwire has moved out of git's way. */
-export const SET_ASIDE = /\.rejected-\d+$/;
+const SET_ASIDE = /\.rejected-\d+$/;

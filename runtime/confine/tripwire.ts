@@ -76,19 +76,21 @@ export class Tripwire {
   }
 
   /** Accepts what changed in the repository's git folders. For when the kernel has kept commands out of them. */
-  acceptGitFolders(): void {
+  acceptGitFolders(found: Map<string, Entry> = this.#survey.take()): void {
     const isKept = ([path]: [string, Entry]): boolean => this.#survey.folders.some((folder) => isInside(path, folder));
     this.#known = new Map([
       ...[...this.#known].filter((pair) => !isKept(pair)),
-      ...[...this.#survey.take()].filter(isKept),
+      ...[...found].filter(isKept),
     ]);
   }
 
-  check(): Tripped | undefined {
+  /** With `gitKept`, it first accepts what changed in the git folders. */
+  check(gitKept = false): Tripped | undefined {
     const undone = new Set<string>();
     let cause = "something keeps changing them";
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const found = this.#survey.take();
+      if (gitKept) this.acceptGitFolders(found);
       const changed = [...new Set([...this.#known.keys(), ...found.keys()])].sort()
         .filter((path) => realPath(dirname(path)) === dirname(path))
         .filter((path) => !isHarmless(path, this.#known.get(path), found.get(path) ?? readEntry(path)));

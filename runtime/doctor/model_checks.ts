@@ -6,7 +6,7 @@ import type { Message, ModelReply } from "../model/types.ts";
 import type { Check } from "./check.ts";
 
 /** With less, the prompt, the tools and one long result do not fit together. */
-export const SMALLEST_USEFUL_WINDOW = 8192;
+const SMALLEST_USEFUL_WINDOW = 8192;
 
 const area = "model";
 const TOOL = {

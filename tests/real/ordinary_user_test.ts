@@ -7,11 +7,13 @@ import { scratch } from "../support/sandbox_home.ts";
 const ACCOUNT = "yuj-test";
 const SUITES = ["tests/sandbox/boundary_test.ts", "tests/real/git_boundary_test.ts", "tests/real/containers_test.ts"];
 
-// The account may not be able to reach the checkout, Deno or its cache, so it gets copies.
+// The account may not be able to reach the checkout, Deno or its cache, so it gets copies or hard links.
 const AS_ACCOUNT = `set -e
-mkdir cache project; cp -a "$DENO_DIR/npm" cache; cp "$DENO" deno
+mkdir cache project
 tar -C "$PROJECT" -c deno.json deno.lock mod.ts profiles runtime sandbox tests tools | tar -C project -x
-chown -R ${ACCOUNT}: .; cd project
+chown -R ${ACCOUNT}: .
+share() { cp -alL "$@" 2>/dev/null || cp -aL --remove-destination "$@"; }
+share "$DENO_DIR/npm" cache; share "$DENO" deno; cd project
 export DENO_DIR=$PWD/../cache PATH=/usr/local/bin:/usr/sbin:/usr/bin:/bin
 exec setpriv --reuid ${ACCOUNT} --regid ${ACCOUNT} --init-groups \\
   ../deno test -A --no-check --cached-only --filter '/under (bwrap|landlock|podman|none)/' "$@"`;

@@ -7,6 +7,9 @@ export const BACKENDS = [
   { backend: "landlock", needs: [{ what: "Landlock", present: landlockAbi() > 0 }] },
 ];
 
+/** With these in `sandbox.writable_paths`, there are terminals under Landlock alone too. */
+export const PTYS = ["/dev/ptmx", "/dev/pts"];
+
 /** A number of seconds for `sleep` that no other process has among its arguments. */
 export const uniqueSeconds = () => `300.${crypto.getRandomValues(new Uint32Array(1))[0]}`;
 

@@ -6,7 +6,7 @@ import { OutputBuffer } from "./output_buffer.ts";
 export const MAX_COMMAND_BYTES = 130_000;
 
 /** How long a process group has between SIGTERM and SIGKILL. */
-export const KILL_GRACE_MS = 2000;
+const KILL_GRACE_MS = 2000;
 
 /** After an abort the runtime waits one second for the result. */
 const ABORT_GRACE_MS = 200;
@@ -28,11 +28,13 @@ export interface ProcessOptions {
   input?: boolean;
   /** Leaves standard error to the caller, as `Process.channel`. */
   channel?: boolean;
+  /** Starts it sooner. If the program is missing, that is exit code 127 and no error. */
+  quick?: boolean;
 }
 
 /** The options that run shell text, with `args` as its positional parameters. No profile is read. */
 export function shell(script: string, { workspace, env }: Scope, args: string[] = []): ProcessOptions {
-  return { argv: ["bash", "-c", MERGE_STREAMS + script, "bash", ...args], cwd: workspace, env };
+  return { argv: ["bash", "-c", MERGE_STREAMS + script, "bash", ...args], cwd: workspace, env, quick: true };
 }
 
 /** The options that run a program. One that is missing exits with 127 and says so. */
@@ -65,6 +67,15 @@ function fromAbsoluteFolders(options: ProcessOptions): ProcessOptions {
   return { ...options, argv: ["/bin/sh", "-c", script, env.PATH, ...argv], env: { ...env, PATH } };
 }
 
+/** To detach a child, Deno forks, which takes several times as long as `setsid` does. macOS has no such program. */
+function spawnLeader({ argv, cwd, env, input, quick }: ProcessOptions): Deno.ChildProcess {
+  const how = { cwd, env, clearEnv: true, stdin: input ? "piped" : "null", stdout: "piped", stderr: "piped" } as const;
+  try {
+    if (quick) return new Deno.Command("/usr/bin/setsid", { ...how, args: argv }).spawn();
+  } catch { /* The other way works, or fails with the program's own name. */ }
+  return new Deno.Command(argv[0], { ...how, args: argv.slice(1), detached: true }).spawn();
+}
+
 /** Whether the work ends within `ms`. */
 export async function within(work: Promise<unknown>, ms: number): Promise<boolean> {
   const late = Promise.withResolvers<boolean>();
@@ -87,21 +98,13 @@ export class Process {
   #exitCode: number | null = null;
   /** The number of a group that was seen empty may since have gone to another. */
   #hasMembers = true;
+  #leaderEnded = false;
 
   constructor(options: ProcessOptions) {
     checkArguments(options.argv);
-    const { argv, cwd, env, input, channel } = fromAbsoluteFolders(options);
+    const { argv, cwd, input, channel } = options;
     try {
-      this.#child = new Deno.Command(argv[0], {
-        args: argv.slice(1),
-        cwd,
-        env,
-        clearEnv: true,
-        detached: true,
-        stdin: input ? "piped" : "null",
-        stdout: "piped",
-        stderr: "piped",
-      }).spawn();
+      this.#child = spawnLeader(fromAbsoluteFolders(options));
     } catch (error) {
       throw new ToolError("spawn_failed", `cannot start ${argv[0]} in ${cwd}: ${(error as Error).message}`);
     }
@@ -183,12 +186,16 @@ export class Process {
 
   /** Signals the whole group, and says whether it still has a member. Signal 0 only asks. */
   signal(name: Deno.Signal | 0): boolean {
-    try {
-      if (this.#hasMembers) Deno.kill(-this.#child.pid, name);
-    } catch {
-      this.#hasMembers = false;
-    }
-    return this.#hasMembers;
+    const reaches = (pid: number): boolean => {
+      try {
+        Deno.kill(pid, name);
+        return true;
+      } catch {
+        return false;
+      }
+    };
+    // Just after its start, the leader may not have made its group yet.
+    return this.#hasMembers &&= reaches(-this.pid) || (!this.#leaderEnded && reaches(this.pid));
   }
 
   /** It reads on after the end, and discards, so that a server left running neither blocks nor gets SIGPIPE. */
@@ -203,6 +210,7 @@ export class Process {
 
   async #finish(drained: Promise<unknown>): Promise<number> {
     const { code } = await this.#child.status;
+    this.#leaderEnded = true;
     for (let waits = 0; waits < MAX_QUIET_WAITS; waits++) {
       const before = this.output.bytes;
       if (await within(drained, QUIET_MS) || this.output.bytes === before) break;

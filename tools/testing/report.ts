@@ -1,7 +1,7 @@
 import type { Runner } from "./runners.ts";
 
 /** The lines that are kept of a run that passed. */
-export const PASSED_LINES = 8;
+const PASSED_LINES = 8;
 
 /** A runner's patterns are tried on this much of a line, so that none of them can take long. */
 const MATCHED_CHARS = 500;

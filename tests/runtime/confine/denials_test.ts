@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { explainDenial } from "../../../runtime/confine/denials.ts";
+import { git, initRepository } from "../../support/boundary.ts";
 import { testNeeding } from "../../support/needs.ts";
 import { BACKENDS } from "../../support/processes.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -18,6 +19,7 @@ Deno.test("a lookup that fails names the network settings, and an ordinary failu
     "curl: (6) Could not resolve host: example.org",
     "npm error code EAI_AGAIN",
     "[Errno -3] Temporary failure in name resolution",
+    "Temporary failure resolving 'deb.example.org'",
     "dial tcp: lookup example.org",
   ];
   for (const text of lookups) {
@@ -28,6 +30,8 @@ Deno.test("a lookup that fails names the network settings, and an ordinary failu
     "bash: line 1: ./run.sh: Permission denied",
     "cat: /home/a/my repo/src/x: No such file or directory",
     "/bin/sh: 1: src/run: Permission denied",
+    "npm error Could not resolve dependency:",
+    '[ERROR] Could not resolve "./missing.ts"',
     "AssertionError: expected 403",
     "cat: /etc/absent: No such file or directory",
   ];
@@ -51,3 +55,13 @@ for (const { backend, needs } of BACKENDS) {
     }
   });
 }
+
+testNeeding(["bwrap", "git"], "git is told of a hidden file that it tracks, and the remedy works", async () => {
+  const files = { ".yujignore": "secret", "secret": "kept\n", "open": "1\n" };
+  await using repo = await workspace(files, { prepare: initRepository });
+  repo.write({ open: "2\n" });
+  assert.match((await repo.call("bash", { cmd: "git diff" })).text, /\[sandbox: .*update-index --skip-worktree/);
+  git(repo, "update-index", "--skip-worktree", "secret");
+  assert.equal((await repo.call("bash", { cmd: "git diff && git add -A && git commit -qm n" })).status, "ok");
+  assert.equal(git(repo, "show", "--name-only", "--format="), "open");
+});

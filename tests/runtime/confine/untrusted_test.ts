@@ -25,13 +25,13 @@ Deno.test("hooks and the operator's MCP servers run nothing from a folder that a
     [{}, { sandbox: { writable_paths: [place.root] } }],
     [{}, { projects: { other: { path: place.root } } }],
     [{}, { projects: { other: { path: "~/other", allowed_paths: [place.root] } } }],
-    [{}, {}, "hook\nhook\nserver\n"],
+    [{}, {}, ["hook", "hook", "server"]],
   ];
   for (const [options, settings, expected] of cases) {
     const all = { ...options, env: { PATH: place.PATH }, settings: { ...settings, hooks } };
     await using repo = await withServers({ own: { command: "server" } }, all);
     await repo.session.tools();
-    assert.equal(place.ran(), expected, JSON.stringify(settings));
+    assert.deepEqual(place.ran()?.trim().split("\n").sort(), expected, JSON.stringify(settings));
   }
 });
 

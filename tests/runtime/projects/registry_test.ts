@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { loadSettings } from "../../../runtime/config/load.ts";
 import { repositoryKey } from "../../../runtime/projects/git_facts.ts";
 import {
@@ -7,6 +8,7 @@ import {
   registerRepository,
   workspaceOptions,
 } from "../../../runtime/projects/registry.ts";
+import { keepsTemporary } from "../../../runtime/projects/store.ts";
 import { git, initRepository } from "../../support/boundary.ts";
 import { readFiles, scratch } from "../../support/sandbox_home.ts";
 
@@ -69,6 +71,9 @@ Deno.test("projects are listed with the configured first and repositories last, 
     {},
     false,
   ]);
+  Deno.writeTextFileSync(`${plain.cwd}/work`, "");
+  const folders = [auto.cwd, plain.cwd, path];
+  assert.deepEqual([folders.map(keepsTemporary), folders.map(existsSync)], [[false, true, false], [false, true, true]]);
   assert.throws(() => workspaceOptions(place, "constructor"), { code: "not_found" });
   assert.throws(() => createProject(place, { name: " " }), { code: "invalid" });
   assert.throws(() => registerRepository(place, "words"), { code: "invalid" });

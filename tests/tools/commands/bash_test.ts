@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { MAX_COMMAND_BYTES } from "../../../tools/commands/process.ts";
+import { MAX_COMMAND_BYTES, Process, shell } from "../../../tools/commands/process.ts";
 import { testNeeding } from "../../support/needs.ts";
-import { BACKENDS, expectSleepers, sleepers, uniqueSeconds } from "../../support/processes.ts";
+import { BACKENDS, expectSleepers, PTYS, sleepers, uniqueSeconds } from "../../support/processes.ts";
 import { workspace } from "../../support/workspace.ts";
 
 const OUTPUTS = [
@@ -45,6 +45,14 @@ for (const { backend, needs } of BACKENDS) {
   });
 }
 
+Deno.test("a command that is stopped as it starts ends too", async () => {
+  for (let n = 0; n < 20; n++) {
+    const process = new Process(shell("sleep 5", { workspace: "/", env: { PATH: "/usr/bin:/bin" } }));
+    await process.stop();
+    assert.equal(process.exitCode, 143);
+  }
+});
+
 Deno.test("a flood gives its head, its tail, the size left out and the status", async () => {
   await using repo = await workspace({});
   const { text } = await repo.call("bash", { cmd: "echo START; yes | head -c 700000000; echo END; exit 3" });
@@ -54,7 +62,9 @@ Deno.test("a flood gives its head, its tail, the size left out and the status", 
 
 testNeeding(["git"], "git opens no pager and no editor", async () => {
   const tools = { terminal_enabled: true };
-  await using repo = await workspace({}, { settings: { tools, sandbox: { git_write: "allow" } } });
+  await using repo = await workspace({}, {
+    settings: { tools, sandbox: { git_write: "allow", writable_paths: PTYS } },
+  });
   const history = Array.from({ length: 200 }, (_, n) => {
     const subject = `change ${n}`;
     return `commit refs/heads/main\ncommitter T <t@example.invalid> ${n} +0000\ndata ${subject.length}\n${subject}\n`;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnYuj } from "../../support/cli.ts";
 import { serveModel } from "../../support/model_server.ts";
 import { testNeeding } from "../../support/needs.ts";
-import { BACKENDS, expectSleepers, uniqueSeconds } from "../../support/processes.ts";
+import { BACKENDS, expectSleepers, PTYS, uniqueSeconds } from "../../support/processes.ts";
 import { scratch } from "../../support/sandbox_home.ts";
 
 async function endSession(backend, ending) {
@@ -11,7 +11,7 @@ async function endSession(backend, ending) {
   const stubborn = `trap '' HUP INT TERM; setsid sleep ${seconds} & sleep ${seconds}`;
   const settings = {
     tools: { background_enabled: true, terminal_enabled: true },
-    sandbox: { backend, writable_paths: backend === "landlock" ? ["/dev/ptmx", "/dev/pts"] : [] },
+    sandbox: { backend, writable_paths: backend === "landlock" ? PTYS : [] },
   };
   await Deno.writeTextFile(`${place.base}/settings.json`, JSON.stringify(settings));
   await using server = serveModel([{

@@ -2,12 +2,10 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readSession } from "../../../runtime/session/store.ts";
 import { testNeeding } from "../../support/needs.ts";
-import { BACKENDS, expectSleepers, uniqueSeconds } from "../../support/processes.ts";
+import { BACKENDS, expectSleepers, PTYS, uniqueSeconds } from "../../support/processes.ts";
 import { workspace } from "../../support/workspace.ts";
 
-const PTYS = { bwrap: [], landlock: ["/dev/ptmx", "/dev/pts"] };
-
-function withTerminal(files, { tools, sandbox, ...options } = {}) {
+function withTerminal(files, { tools, sandbox = { writable_paths: PTYS }, ...options } = {}) {
   return workspace(files, { ...options, settings: { tools: { terminal_enabled: true, ...tools }, sandbox } });
 }
 
@@ -25,7 +23,9 @@ async function start(repo, cmd) {
 
 for (const { backend, needs } of BACKENDS) {
   testNeeding([...needs, "python3"], `Ctrl-C interrupts Python on an 80×24 terminal under ${backend}`, async () => {
-    await using repo = await withTerminal({}, { sandbox: { backend, writable_paths: PTYS[backend] } });
+    await using repo = await withTerminal({}, {
+      sandbox: { backend, writable_paths: backend === "landlock" ? PTYS : [] },
+    });
     const io = await start(repo, "python3 -q");
     await io({}, />>> \n\[interactive terminal t0001: running; output_bytes=\d+\]$/);
     const facts = "import os; print(*os.get_terminal_size(), open('/dev/tty').isatty(), 'DENO_DIR' in os.environ)";
