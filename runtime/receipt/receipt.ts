@@ -1,7 +1,7 @@
 import { count, duration } from "../cli/format.ts";
 import type { StoredSession } from "../session/api.ts";
 import type { EventOf } from "../session/event_log.ts";
-import type { CallFields, EndReason, ToolResultEvent, TraceEvent } from "../session/events.ts";
+import type { CallFields, EndReason, TraceEvent } from "../session/events.ts";
 import type { WorkspaceDiff } from "../snapshots/types.ts";
 import { block, list, span } from "./markdown.ts";
 
@@ -36,7 +36,8 @@ function all<Type extends TraceEvent["type"]>(events: TraceEvent[], type: Type):
   return events.filter((event): event is EventOf<Type> => event.type === type);
 }
 
-const named = ({ tool, subject }: CallFields): string => `${span(tool, 80)} ${span(subject, 300)}`.trim();
+const named = ({ tool, subject }: Pick<CallFields, "tool" | "subject">): string =>
+  `${span(tool, 80)} ${span(subject, 300)}`.trim();
 const entries = (lines: string[]): string => list(lines, MAX_RECEIPT_ENTRIES);
 
 function overview({ summary: { id, model, turns, usage, started, updated }, events }: ReceiptFacts): string {
@@ -76,27 +77,30 @@ function sandbox({ events }: ReceiptFacts): string {
 }
 
 function commands({ events, executing }: ReceiptFacts): string {
-  const calls: { start: CallFields; result?: ToolResultEvent }[] = [], open = new Map<string, typeof calls[0]>();
+  const lines: string[] = [], open = new Map<string, number>();
   for (const event of events) {
     if (event.type === "tool_start" && executing.has(event.tool)) {
-      calls.push({ start: event });
-      open.set(event.call_id, calls.at(-1)!);
+      open.set(event.call_id, lines.push(`${named(event)}: no result`) - 1);
     } else if (event.type === "tool_result" && open.has(event.call_id)) {
-      open.get(event.call_id)!.result = event;
+      lines[open.get(event.call_id)!] = `${named(event)}: ${RESULTS[event.status]}`;
       open.delete(event.call_id);
+    } else if (event.type === "subagent_call" && executing.has(event.tool) && event.status !== "blocked") {
+      lines.push(`${named(event)}: ${RESULTS[event.status]}, in subagent ${span(event.task_id)}`);
     }
   }
-  return entries(calls.map(({ start, result }) => `${named(start)}: ${result ? RESULTS[result.status] : "no result"}`));
+  return entries(lines);
 }
 
 function denials({ events }: ReceiptFacts): string {
-  return entries(
-    all(events, "tool_result").flatMap((result) => {
-      const { error = "", status, text } = result;
-      const why = REFUSALS.test(error) ? text : status === "error" && text.match(SANDBOX_NOTE)?.[1];
-      return why ? [`${named(result)}: ${span(why, 300)}`] : [];
-    }),
-  );
+  return entries(events.flatMap((event) => {
+    if (event.type === "subagent_call" && event.status === "blocked") {
+      return [`${named(event)}: blocked, in subagent ${span(event.task_id)}`];
+    }
+    if (event.type !== "tool_result") return [];
+    const { error = "", status, text } = event;
+    const why = REFUSALS.test(error) ? text : status === "error" && text.match(SANDBOX_NOTE)?.[1];
+    return why ? [`${named(event)}: ${span(why, 300)}`] : [];
+  }));
 }
 
 function changes({ diff }: ReceiptFacts): string {

@@ -1,0 +1,82 @@
+/**
+ * Runs one task unattended, and keeps its receipt, patch and trace. The GitHub Action and the GitLab example run this.
+ * Its inputs are YUJ_ variables, and they go to the command line inside this process, so they never meet a shell.
+ */
+import { join, resolve } from "node:path";
+import { EXIT } from "../runtime/cli/exit_codes.ts";
+import { main } from "../runtime/cli/main.ts";
+import { Output } from "../runtime/cli/output.ts";
+import { printableJson } from "../runtime/cli/printable.ts";
+import { messageOf } from "../runtime/errors.ts";
+import { redactDeep } from "../runtime/policy/secrets.ts";
+import { secretsOf, storedReceipt } from "../runtime/receipt/stored.ts";
+import { listSessions, readSession } from "../runtime/session/store.ts";
+import { storedDiff } from "../runtime/snapshots/stored.ts";
+
+type Env = Record<string, string>;
+
+/** Each is the variable of the same name, so `base-url` is `YUJ_BASE_URL`. */
+const FLAGS = ["verify", "provider", "base-url", "model", "sandbox", "max-turns", "config", "cwd"];
+const NOT_STARTED = "# yuj: not started\n\nNo session began. The job's log says why.\n";
+
+function argumentsOf(env: Env, folder: string): string[] {
+  const flags = FLAGS.flatMap((flag) => {
+    const value = env[`YUJ_${flag.toUpperCase().replaceAll("-", "_")}`]?.trim();
+    return value ? [`--${flag}=${value}`] : [];
+  });
+  if (env.YUJ_API_KEY) flags.push("--api-key-env=YUJ_API_KEY");
+  if (env.YUJ_SETTINGS?.trim()) {
+    Deno.writeTextFileSync(join(folder, "settings.toml"), env.YUJ_SETTINGS);
+    flags.push(`--config=${join(folder, "settings.toml")}`);
+  }
+  return ["run", "--unattended", ...flags, "--", env.YUJ_TASK ?? ""];
+}
+
+/** Writes the session's files into `results`, and says whether it changed anything. */
+async function keep(env: Env, results: string): Promise<boolean> {
+  const write = (name: string, text: string): void => Deno.writeTextFileSync(join(results, name), text);
+  if (listSessions({ env }).length === 0) {
+    write("receipt.md", NOT_STARTED);
+    return false;
+  }
+  const session = readSession("latest", { env });
+  const events = redactDeep(session.events, secretsOf(session, { env }));
+  write("trace.jsonl", events.map((event) => `${printableJson(event)}\n`).join(""));
+  write("receipt.md", await storedReceipt(session, { env }));
+  // A run that failed before its first turn has no snapshot, and no change to lose.
+  if (session.summary.turns === 0) return false;
+  const { patch } = await storedDiff(session, { env });
+  write("changes.patch", patch);
+  return patch !== "";
+}
+
+async function runJob(): Promise<number> {
+  // A folder of its own makes this job's session the only one, also on a runner that is used again.
+  const folder = Deno.makeTempDirSync({ prefix: "yuj-job-", dir: Deno.env.get("RUNNER_TEMP") });
+  Deno.env.set("XDG_STATE_HOME", join(folder, "state"));
+  const env = Deno.env.toObject(), log = new Output(Deno.stderr, env);
+  const results = resolve(env.YUJ_RESULTS || join(folder, "results"));
+  Deno.mkdirSync(results, { recursive: true });
+  const append = (path: string | undefined, text: string): void => {
+    if (path) Deno.writeTextFileSync(path, text, { append: true });
+  };
+  append(env.GITHUB_OUTPUT, `results=${results}\n`);
+
+  // GitHub's runner obeys lines such as "::set-output", and the model's words are about to be in the log. It reads the
+  // two streams apart, so only one is used, and nothing can overtake the line that turns this off.
+  const token = env.GITHUB_ACTIONS && crypto.randomUUID();
+  if (token) log.print(`::stop-commands::${token}`);
+  let code = await main(argumentsOf(env, folder), Deno.stderr), changed = false;
+  try {
+    changed = await keep(env, results);
+  } catch (error) {
+    log.print(`yuj: Cannot keep all the results: ${messageOf(error)}`);
+    code ||= EXIT.error;
+  }
+  if (token) log.print(`::${token}::`);
+  append(env.GITHUB_OUTPUT, `exit-code=${code}\nchanged=${changed}\n`);
+  append(env.GITHUB_STEP_SUMMARY, await Deno.readTextFile(join(results, "receipt.md")).catch(() => ""));
+  return code;
+}
+
+if (import.meta.main) Deno.exit(await runJob());
