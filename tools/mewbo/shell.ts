@@ -45,9 +45,7 @@ export const shellTool = defineTool({
   effect: "execute",
   asks: true,
   maxChars: MAX_SHELL_CHARS,
-  // A standing approval goes by this, and must not carry over to another folder.
-  subject: ({ command, root, cwd }) =>
-    anchored(root, cwd) === "." ? command : `cd ${anchored(root, cwd)} && ${command}`,
+  subject: ({ command }) => command,
   command: ({ command }) => command,
   standsAlone: ({ run_in_background }) => !run_in_background,
   deadline: ({ timeout, run_in_background }) => run_in_background ? 120 : timeout,

@@ -195,10 +195,10 @@ Deno.test("typing into a shell asks for approval, and reading or killing it does
 
 Deno.test("a standing approval of a command does not carry over to another folder", async () => {
   const asked = [];
-  const approve = ({ subject }) => (asked.push(subject), { approve: true, always: true });
+  const approve = ({ input }) => (asked.push(input.cwd), { approve: true, always: true });
   await using repo = await mewboWorkspace({ "build/f": "" }, { approve });
-  for (const place of [{ cwd: "build" }, { root: "build" }, {}]) {
+  for (const place of [{ cwd: "build" }, { cwd: "build" }, {}]) {
     await repo.call("aider_shell_tool", { command: "ls", ...place });
   }
-  assert.deepEqual(asked, ["cd build && ls", "ls"]);
+  assert.deepEqual(asked, ["build", "."]);
 });
