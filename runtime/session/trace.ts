@@ -72,6 +72,8 @@ export class Trace extends EventLog implements Disposable {
 
   [Symbol.dispose](): void {
     this.#file.close();
+    // A child that was just forked shares the lock until it execs, so closing alone may not release it.
+    this.#lock.unlockSync();
     this.#lock.close();
   }
 }
