@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { FileChange } from "../../tools/files/change_set.ts";
-import { commit, type CommitInput, restore } from "../../tools/files/commit.ts";
+import type { CommitInput } from "../../tools/files/commit.ts";
 import { ToolError } from "../../tools/result.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Stage } from "../agent/call.ts";
@@ -18,6 +18,7 @@ async function rollBack(agent: Agent): Promise<void> {
   const text = ifFound(() => Deno.readTextFileSync(path));
   if (text === undefined) return;
   const { access, ...input }: CommitInput & { access?: Access } = JSON.parse(text);
+  const { restore } = await import("../../tools/files/commit.ts");
   const undone = await agent.hosts.operate(restore, input, { seconds: COMMIT_SECONDS, access }).catch((error) => {
     if (!(error instanceof ToolError)) throw error;
     throw new YujError(
@@ -46,6 +47,7 @@ export function commitChanges(agent: Agent, changes: FileChange[], access?: Acce
 
 async function journaled(agent: Agent, changes: FileChange[], access?: Access): Promise<Record<string, string>> {
   await rollBack(agent);
+  const { commit } = await import("../../tools/files/commit.ts");
   const path = join(agent.folder, JOURNAL);
   const input = { token: crypto.randomUUID().slice(0, 8), changes };
   storeText(path, JSON.stringify({ ...input, access }));

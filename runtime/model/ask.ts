@@ -1,6 +1,5 @@
 import { SILENT_TRIM } from "./classify.ts";
 import { ModelError } from "./error.ts";
-import { repairReply } from "./repair.ts";
 import type { CompleteOptions, Model, ModelReply, ModelRequest } from "./types.ts";
 import { unlessAborted, wait } from "./wait.ts";
 
@@ -34,6 +33,7 @@ export async function askModel(model: Model, request: ModelRequest, options: Ask
       // Thinking that ran into the output limit would do so again, so the caller gets it as it is.
       const said = reply.text.trim() || reply.calls.length > 0 || (reply.cut && reply.reasoning);
       if (!said) throw new ModelError("transient", EMPTY);
+      const { repairReply } = await import("./repair.ts");
       return repairReply(reply, { tools: request.tools, isIdUsed, onNotice });
     } catch (error) {
       signal.throwIfAborted();
