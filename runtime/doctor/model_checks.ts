@@ -14,7 +14,7 @@ const TOOL = {
   description: "Read a file.",
   parameters: { type: "object", properties: { path: { type: "string" } }, required: ["path"] },
 };
-/** About 1,500 tokens: hosted services cache no prompt under 1,024. */
+/** 1,500 to 2,500 tokens, by the tokenizer: hosted services cache no prompt under 1,024. */
 const SYSTEM = "You are a coding agent. Use your tools. The repository has these files:\n" +
   Array.from({ length: 220 }, (_, n) => `src/part_${n}.txt`).join("\n");
 
