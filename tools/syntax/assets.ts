@@ -14,9 +14,13 @@ export function grammarFile(name: string): string {
   return fileURLToPath(import.meta.resolve(`${GRAMMARS}/tree-sitter-${name}.wasm`));
 }
 
-/** The folders that a Worker must be able to read in order to parse. */
+/** The folders that a Worker must be able to read in order to parse. None is known before Deno has looked for them. */
 export function grammarFolders(): string[] {
-  return [parserFile(), grammarFile("bash")].map((file) => dirname(file));
+  try {
+    return [parserFile(), grammarFile("bash")].map((file) => dirname(file));
+  } catch {
+    return [];
+  }
 }
 
 /** Never called. Deno installs and embeds only the packages that some import names. */
