@@ -54,7 +54,7 @@ async function format(call: Call, { name, command, root_markers }: Formatter, pa
   const operand = asOperand(relative(resolve(workspace, before.root), resolve(workspace, path)));
   const { command_status, exit_code, changed, said }: Ran = before.sha256 === null || call.signal.aborted
     ? { command_status: "not_run", changed: [] }
-    : await run(call, command.map((word) => word.replaceAll("{path}", () => operand)), before.root);
+    : await run(call, command.map((word) => word.replace("{path}", () => operand)), before.root);
   const after = await factsOf(call, path, []);
   const differs = before.sha256 !== after.sha256 || changed?.length;
   const status = command_status !== "ok"

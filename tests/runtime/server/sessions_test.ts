@@ -3,6 +3,7 @@ import { MAX_IDLE_SESSIONS } from "../../../runtime/server/limits.ts";
 import { isLocked } from "../../../runtime/session/lock.ts";
 import { resumeSession } from "../../../runtime/session/open.ts";
 import { sessionFolder } from "../../../runtime/session/store.ts";
+import { Trace } from "../../../runtime/session/trace.ts";
 import { readFiles } from "../../support/sandbox_home.ts";
 import { serving, until } from "./harness.ts";
 
@@ -165,6 +166,18 @@ Deno.test("an idle session is given up, and its stream follows whoever takes it"
   assert.deepEqual(await stream.next("stream_end"), { reason: "completed" });
   assert.deepEqual(readFiles(place.root), { late: "1\n" });
   assert.deepEqual((await session.get("/events")).events, stream.stored());
+
+  // A process that is killed during a run only lets go of the lock.
+  const says = (status) => until(status, () => stream.all("session_status").at(-1).status === status);
+  {
+    using trace = await until(
+      "the lock",
+      () => Trace.open(sessionFolder(session.id, place), session.id, { fresh: false }).catch(() => {}),
+    );
+    trace.append({ type: "run_start", ...stream.all("run_start")[0] });
+    await says("running");
+  }
+  await says("paused");
 });
 
 Deno.test("past the limit of idle sessions, the one that has been idle longest is closed", async () => {
