@@ -1,5 +1,5 @@
 import { serveCalls } from "../sandbox/host/serve.ts";
-import { loadCatalog } from "./catalog.ts";
+import { findTool } from "./catalog.ts";
 import type { Scope, WorkerContext } from "./context.ts";
 import { OPERATIONS } from "./operations.ts";
 import { ToolError } from "./result.ts";
@@ -20,8 +20,8 @@ serveCalls((given) => {
       call: (tool, input) => ask({ tool, input }) as Promise<string>,
       launch: (role) => scope.roles[role],
     };
-    const named = ({ name }: { name: string }): boolean => name === method;
-    const target = OPERATIONS.find(named) ?? (await loadCatalog(scope.settings)).tools.find(named) as SandboxedTool;
+    const target = OPERATIONS.find(({ name }) => name === method) ??
+      await findTool(method, scope.settings) as SandboxedTool;
     try {
       return { value: await target.run(input, context) };
     } catch (error) {

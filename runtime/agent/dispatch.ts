@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { HostError } from "../../sandbox/connection.ts";
-import { loadCatalog } from "../../tools/catalog.ts";
+import { catalogFor } from "../../tools/catalog.ts";
 import { ToolError, type ToolOutput } from "../../tools/result.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { messageOf, YujError } from "../errors.ts";
@@ -10,6 +10,7 @@ import type { ToolResultEvent } from "../session/events.ts";
 import type { Agent } from "./agent.ts";
 import { type Call, CLIENT, fieldsOf } from "./call.ts";
 import { Halt } from "./halt.ts";
+import { offerOf } from "./offer.ts";
 import { runTool } from "./run_tool.ts";
 import { FINISHERS, STAGES } from "./stages.ts";
 import { USUAL_ACCESS } from "./tool_hosts.ts";
@@ -38,7 +39,7 @@ function standIn(name: string): Tool {
 
 async function callOf(agent: Agent, request: ToolCall, { signal, parent, onStart }: DispatchOptions): Promise<Call> {
   const named = ({ name }: { name: string }): boolean => name === request.name;
-  const catalog = await loadCatalog(agent.settings);
+  const catalog = await catalogFor(offerOf(agent).settings);
   const caller = typeof parent === "object" ? parent : undefined;
   const lent = caller && "calls" in caller.tool && caller.tool.calls?.includes(request.name);
   const tools = caller ? catalog.tools.filter((tool) => lent && isAllowed(tool, agent)) : await enabledTools(agent);

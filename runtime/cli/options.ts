@@ -9,7 +9,8 @@ import { type FlagName, FLAGS } from "./table.ts";
 
 /** What finds a stored session. */
 export function placeOf({ flags, env }: Invocation): { env: Record<string, string>; cwd: string } {
-  return { env, cwd: resolve(flags.text("cwd") ?? ".") };
+  // Left to find the current folder itself, `resolve` would first load all of `node:process`.
+  return { env, cwd: resolve(Deno.cwd(), flags.text("cwd") ?? ".") };
 }
 
 /** A flag that was not given stays undefined, so that a resumed session keeps its own value. */

@@ -1,4 +1,4 @@
-import { loadCatalog } from "../../tools/catalog.ts";
+import { catalogFor } from "../../tools/catalog.ts";
 import { tag } from "../../tools/markup.ts";
 import { TOOL_SEARCH, toolSearch } from "../../tools/mewbo/tool_search.ts";
 import { ToolError } from "../../tools/result.ts";
@@ -6,6 +6,7 @@ import type { Tool } from "../../tools/tool.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Stage } from "../agent/call.ts";
 import type { Feature } from "../agent/feature.ts";
+import { offerOf } from "../agent/offer.ts";
 import { schemaOf } from "../agent/schemas.ts";
 import type { ToolSchema } from "../model/types.ts";
 import type { Fold } from "../session/trace.ts";
@@ -38,7 +39,7 @@ async function deferredOf(granted: readonly Tool[], { settings }: Agent): Promis
   const { catalog, exec_cell_enabled } = settings.tools, { mode, auto_threshold } = settings.agent.tool_search;
   if (mode === "off" || (catalog === "yuj" && exec_cell_enabled)) return [];
   // The yuj catalog's own tools have `load_tools` for this.
-  const exempt = catalog === "yuj" ? (await loadCatalog(settings)).tools : [];
+  const exempt = catalog === "yuj" ? (await catalogFor(offerOf(agent).settings)).tools : [];
   const deferrable = granted.filter((tool) => tool.deferrable && !exempt.includes(tool));
   return mode === "auto" && deferrable.length <= auto_threshold ? [] : deferrable;
 }
