@@ -35,7 +35,8 @@ function stateOf(agent: Agent): State {
   return state;
 }
 
-async function deferredOf(granted: readonly Tool[], { settings }: Agent): Promise<Tool[]> {
+async function deferredOf(granted: readonly Tool[], agent: Agent): Promise<Tool[]> {
+  const { settings } = agent;
   const { catalog, exec_cell_enabled } = settings.tools, { mode, auto_threshold } = settings.agent.tool_search;
   if (mode === "off" || (catalog === "yuj" && exec_cell_enabled)) return [];
   // The yuj catalog's own tools have `load_tools` for this.
