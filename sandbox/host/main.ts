@@ -44,7 +44,9 @@ class Workers {
   #worker(grant: string): Worker {
     const running = this.#workers.get(grant);
     if (running) return running;
-    const permissions = { ...NOTHING, ...this.setup.grants[grant] };
+    // From a registry, yuj's own files count as remote imports. Under `--cached-only` that reaches no network.
+    const { host } = new URL(this.setup.entry);
+    const permissions = { ...NOTHING, ...host && { import: [host] }, ...this.setup.grants[grant] };
     const worker = new Worker(this.setup.entry, { type: "module", name: grant, deno: { permissions } });
     worker.onmessage = ({ data: reply }: MessageEvent<Reply>) => {
       if (this.#grantOfCall.get(reply.id) !== grant) return;
