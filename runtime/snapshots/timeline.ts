@@ -47,7 +47,7 @@ export function endOfTurn(log: EventLog, turn: number, workspace: string): Momen
 export function beforeLastRequest(log: EventLog, workspace: string): Moment & { text: string } {
   const message = log.all("user_message").findLast(({ source, queued }) => source === "operator" && !queued);
   if (!message) throw new UsageError("There is nothing to undo.");
-  const { seq, first_seq: sent = seq, text } = message;
+  const sent = message.first_seq ?? message.seq, { text } = message;
   return { seq: sent - 1, snapshot: filesAfter(log, sent, workspace), text };
 }
 
