@@ -45,7 +45,7 @@ spec:
             - --tasks=/data/tasks.jsonl
             - --shard=$(SHARD)/3
             - --jobs=2
-            # The restricted profile allows no namespaces, which bubblewrap and containers need.
+            # The usual seccomp profile forbids the new namespaces that bubblewrap and containers need.
             - --sandbox=landlock
             - --provider=custom
             - --base-url=$(MODEL_URL)

@@ -7,7 +7,7 @@ const IDENTITY = ["-c", "user.name=yuj", "-c", "user.email=yuj@localhost"];
 /**
  * Snapshots hold no `.git`, and most sessions run `git status` or `git diff`. So the copy gets the commit that the
  * workspace was on at `time`, or one commit of its own files if the workspace is gone. Where that fails it gets no
- * repository, which shows as a difference at the first call that needs one.
+ * history, which shows as a difference at the first call that needs one.
  */
 export async function giveHistory(place: Place, copy: string, workspace: string, time: string): Promise<void> {
   const isGone = !entryAt(workspace);

@@ -30,3 +30,7 @@ export function obedientModel(first = () => {}) {
 export const jsonLines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
 export const readLines = (path) =>
   Deno.readTextFileSync(path).split("\n").filter(Boolean).map((line) => JSON.parse(line));
+
+/** The result of the first call that a task made. */
+export const outputOf = (folder, id) =>
+  readLines(folder.fileOf(id, "trace.jsonl")).find(({ type }) => type === "tool_result").text;

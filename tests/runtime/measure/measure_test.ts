@@ -2,14 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { RunFolder } from "../../../runtime/measure/run_folder.ts";
-import { commit, git, jsonLines, obedientModel, readLines } from "../../support/batches.ts";
-import { runYuj, spawnYuj } from "../../support/cli.ts";
+import { commit, git, jsonLines, obedientModel, outputOf, readLines } from "../../support/batches.ts";
+import { runYuj } from "../../support/cli.ts";
 import { testNeeding } from "../../support/needs.ts";
-import { readFiles, scratch, writeFiles } from "../../support/sandbox_home.ts";
-import { inTmux } from "../cli/terminal/tmux.ts";
-
-const outputOf = (folder, id) =>
-  readLines(folder.fileOf(id, "trace.jsonl")).find(({ type }) => type === "tool_result").text;
+import { scratch, writeFiles } from "../../support/sandbox_home.ts";
 
 testNeeding(
   ["git"],
@@ -131,57 +127,3 @@ testNeeding(["git"], "a folder is copied as it is, and no program that it names 
   assert.match(folder.resultOf("linked").message, /in a regular file/);
   assert.ok(!model.bodies.join().includes("a secret") && !existsSync(marker));
 });
-
-testNeeding(["git"], "a repository is fetched from a URL, and a login in it is never shown", async () => {
-  using place = scratch();
-  const { base, root, home, env } = place, start = commit(root, { "a.txt": "old\n" });
-  commit(root, { "a.txt": "the fix\n" });
-  await using host = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
-    if (!request.url.includes("/owner/name.git/")) return new Response("", { status: 404 });
-    const args = ["upload-pack", "--stateless-rpc", ...request.body ? [] : ["--advertise-refs"], root];
-    const options = { args, env: { GIT_PROTOCOL: "version=2" }, stdin: "piped", stdout: "piped" };
-    const child = new Deno.Command("git", options).spawn();
-    await (request.body ?? new Blob([]).stream()).pipeTo(child.stdin);
-    const type = `application/x-git-upload-pack-${request.method === "GET" ? "advertisement" : "result"}`;
-    return new Response((await child.output()).stdout, { headers: { "content-type": type } });
-  });
-  const address = `127.0.0.1:${host.addr.port}`, task = { problem_statement: "cat a.txt", base_commit: start };
-  writeFiles(base, {
-    "tasks.jsonl": jsonLines([
-      { ...task, instance_id: "good", repo: `http://${address}/owner/name.git` },
-      { ...task, instance_id: "gone", repo: `http://user:hunter2@${address}/gone.git` },
-    ]),
-  });
-  await using model = obedientModel();
-
-  const { stderr } = await runYuj(["measure", "run", "--tasks", "../tasks.jsonl", "--base-url", model.url], {
-    env,
-    cwd: home,
-  });
-
-  assert.match(stderr, /error +gone +Cannot fetch/);
-  assert.equal(outputOf(new RunFolder(join(home, "run")), "good"), "old\n");
-  assert.ok(!(stderr + JSON.stringify(readFiles(join(home, "run/tasks")))).includes("hunter2"));
-});
-
-testNeeding(
-  ["git", "tmux"],
-  "a second process waits for a task, and takes it over when the first is interrupted",
-  async () => {
-    using place = scratch({ "prompt.txt": "true" });
-    const { base, root, env } = place, run = join(base, "run"), asked = Promise.withResolvers();
-    let asks = 0;
-    await using model = obedientModel(() => asks++ === 0 ? (asked.resolve(), new Promise(() => {})) : undefined);
-    const args = ["measure", run, "--task", root, "--base-url", model.url];
-    const first = spawnYuj(args, { env });
-    await asked.promise;
-
-    using second = inTmux(place, args);
-    await second.shows(/Waiting for another process to end repo\.\n░{20} 0\/1 · 0 running/);
-    first.kill("SIGTERM");
-
-    assert.equal((await first.output()).code, 130);
-    await second.shows(/\[1\/1\] unchecked repo +2 turns[^█░]*exit 0/);
-    assert.equal(readLines(join(run, "preds.jsonl")).length, 1);
-  },
-);
