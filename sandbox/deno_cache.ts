@@ -74,7 +74,7 @@ export function runnable(program: string): string {
   return keep(join(keptFor(key), program.split("/").at(-1)!), () => Deno.readFileSync(program), 0o755);
 }
 
-/** The folders in which a role finds what this process has in `folders`. A role never uses `node_modules`. */
+/** The folders in which a role finds what this process has in `folders`, if anywhere. No role uses `node_modules`. */
 export function packageFolders(folders: string[]): string[] {
-  return Deno.build.standalone || folders.every(isCached) ? folders : [denoDir("npm")];
+  return Deno.build.standalone || (folders.length > 0 && folders.every(isCached)) ? folders : [denoDir("npm")];
 }

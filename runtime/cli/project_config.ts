@@ -1,6 +1,4 @@
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { isCached } from "../../sandbox/deno_cache.ts";
 import { addressOf, cString } from "../../sandbox/linux/libc.ts";
 import { Output } from "./output.ts";
 
@@ -45,10 +43,15 @@ function undoLock(folder: string): boolean {
   return folder !== dirname(folder) && undoLock(dirname(folder));
 }
 
-/** Beside a `package.json`, Deno looks for yuj's packages in that project's `node_modules`. */
+/** Never called. Deno resolves a package's name only in a module that imports it. A test holds the version below. */
+export function namePackage(): Promise<unknown> {
+  return import("zod");
+}
+
+/** Beside a `package.json`, Deno looks for yuj's packages in that project's `node_modules`, or fails to. */
 function usesNodeModules(): boolean {
   try {
-    return !isCached(fileURLToPath(import.meta.resolve("zod")));
+    return import.meta.resolve("npm:zod@4.6.7").includes("/node_modules/");
   } catch {
     return true;
   }

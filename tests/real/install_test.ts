@@ -57,7 +57,8 @@ testNeeding(["ps", "tar"], "an ordinary user runs the package from a registry", 
     }
   });
 
-  await t.step("the exit code comes through the second start", async () => {
+  await t.step("it also starts again where Deno writes no lock file, and its exit code comes through", async () => {
+    assert.match(await runIn(place, [...FROM_JSR.toSpliced(2, 0, "--no-lock"), "config"]), /^server\./);
     assert.equal((await startIn(place, [...FROM_JSR, "--nonsense"]).output()).code, 2);
   });
 

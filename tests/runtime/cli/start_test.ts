@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
+import config from "../../../deno.json" with { type: "json" };
 import { yujInLock } from "../../../runtime/cli/project_config.ts";
 import { ROLES } from "../../../runtime/cli/start.ts";
 import { registryLines } from "../../../sandbox/deno_cache.ts";
@@ -50,4 +51,8 @@ Deno.test("a role is told the registries of an .npmrc, and none of its secrets",
     registryLines(npmrc, { HOST: "https://b.example" }),
     "registry=https://a.example/npm/\n@corp:registry=https://b.example/corp/\n",
   );
+});
+
+Deno.test("the package that shows a project's node_modules has the pinned version", () => {
+  assert.ok(Deno.readTextFileSync(`${PROJECT}runtime/cli/project_config.ts`).includes(`"${config.imports.zod}"`));
 });
