@@ -2,8 +2,9 @@ import type { Program } from "./policy.ts";
 
 /**
  * The keeper is the sandbox's pid 1, or its subreaper, so every orphan becomes its child, even after `setsid`. When
- * its program ends, or on SIGTERM, it kills its children until none is left; running `sleep` reaps them. It closes
- * its own streams at once, or a command could reach the program's pipes through `/proc`.
+ * its program ends, or on SIGTERM, it kills its children until none is left; running `sleep` reaps them. A pid 1 only
+ * exits, since the kernel then ends even those that it may not signal. A subreaper gives up on those in the end. It
+ * closes its own streams at once, or a command could reach the program's pipes through `/proc`.
  */
 const KEEPER = `cd "$1" || exit 126
 shift
@@ -14,8 +15,10 @@ exec 3<&- </dev/null >/dev/null 2>&1
 trap : TERM HUP
 wait $program
 status=$?
+[ $$ = 1 ] && exit $status
 [ $status -gt 128 ] && kill -KILL $program
-while children=; read -r children </proc/$$/task/$$/children; [ -n "$children" ]; do
+rounds=0
+while children=; read -r children </proc/$$/task/$$/children; [ -n "$children" ] && [ $((rounds += 1)) -le 3000 ]; do
   kill -KILL $children
   /bin/sleep 0.01
 done

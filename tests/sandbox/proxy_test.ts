@@ -69,3 +69,21 @@ testNeeding(["bwrap", "curl"], "a command reaches a listed host through the prox
   assert.match(await curl("--noproxy '*'", yes), /Failed to connect/);
   assert.deepEqual([listed.hits.length, other.hits.length], [2, 0]);
 });
+
+testNeeding(["bwrap"], "the relay to the proxy ends with its session", async () => {
+  await using repo = await workspace({}, {
+    settings: { sandbox: { backend: "bwrap", allowed_domains: ["example.org"] } },
+  });
+  const { text } = await repo.call("bash", { cmd: "readlink /proc/self/ns/pid" });
+  const isInside = (pid) => {
+    try {
+      return Deno.readLinkSync(`/proc/${pid}/ns/pid`) === text.trim();
+    } catch {
+      return false;
+    }
+  };
+  const pids = [...Deno.readDirSync("/proc")].map(({ name }) => name).filter(isInside);
+  assert.ok(pids.some((pid) => Deno.readTextFileSync(`/proc/${pid}/cmdline`).includes("relay.ts")));
+  await repo.session.close();
+  assert.deepEqual(pids.filter(isInside), []);
+});
