@@ -63,7 +63,7 @@ export function registryHome(): string {
 }
 
 /** Whether a package's file lies in the cache, and not in an executable or in some project's `node_modules`. */
-export function isCached(path: string): boolean {
+function isCached(path: string): boolean {
   return isInside(realPath(path) ?? path, realPath(denoDir("npm")) ?? denoDir("npm"));
 }
 

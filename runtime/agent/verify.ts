@@ -8,7 +8,7 @@ import { Halt } from "./halt.ts";
 /** How often a failure goes back to the model in one run. */
 export const MAX_VERIFY_RETRIES = 3;
 /** The seconds that the verify command may take. */
-export const VERIFY_SECONDS = 1800;
+const VERIFY_SECONDS = 1800;
 const MAX_VERIFY_CHARS = 8000;
 
 export const verify: Feature = {

@@ -21,3 +21,7 @@ export function folders(env: Record<string, string>): Folders {
     cache: under("XDG_CACHE_HOME", ".cache"),
   };
 }
+
+export function withHome(path: string, env: Record<string, string>): string {
+  return path.replace(/^~(?=\/|$)/, () => env.HOME ?? "/");
+}

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { isInside, realPath } from "../../sandbox/paths.ts";
 import type { Agent } from "../agent/agent.ts";
-import { folders } from "../config/folders.ts";
-import { projectsHome, withHome } from "../projects/store.ts";
+import { folders, withHome } from "../config/folders.ts";
+import { projectsHome } from "../projects/store.ts";
 import { ancestorsOf } from "../subagents/lineage.ts";
 import { findRepository } from "./repository.ts";
 

@@ -1,13 +1,13 @@
 import { HostError } from "../../sandbox/connection.ts";
 import { execute, type ExecuteInput, type ExecuteOutput } from "../../tools/commands/execute.ts";
 import { ToolError } from "../../tools/result.ts";
+import { quote } from "../../tools/shell/quote.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Call } from "../agent/call.ts";
 import { cleanOutput } from "../output/filter.ts";
 import type { Verdict } from "../policy/rules.ts";
 import { redact } from "../policy/secrets.ts";
 import { commandVerdict } from "../policy/verdict.ts";
-import { quote } from "../snapshots/git_shell.ts";
 
 /** The most characters that a result shows of one check's or formatter's output. */
 export const MAX_REPORT_CHARS = 4000;

@@ -1,4 +1,5 @@
-import { type Fields, isFields } from "../model/body.ts";
+import { isTable } from "../config/layers.ts";
+import type { Fields } from "../model/body.ts";
 
 /** The most errors that one schema rejection lists. */
 export const MAX_SCHEMA_ERRORS = 20;
@@ -19,7 +20,7 @@ function typeOf(value: unknown): string {
 }
 
 function typesOf(schema: unknown): string[] {
-  if (!isFields(schema)) return [];
+  if (!isTable(schema)) return [];
   const branches = schema.anyOf ?? schema.oneOf;
   if (!Array.isArray(branches)) return [schema.type ?? []].flat() as string[];
   const types = branches.map(typesOf);
@@ -27,7 +28,7 @@ function typesOf(schema: unknown): string[] {
 }
 
 function* inObject(value: Fields, schema: Fields, path: string, closed: boolean): Generator<SchemaError> {
-  const properties = isFields(schema.properties) ? schema.properties : undefined;
+  const properties = isTable(schema.properties) ? schema.properties : undefined;
   for (const key of Array.isArray(schema.required) ? schema.required : []) {
     if (Object.hasOwn(value, key)) continue;
     const expected = typesOf(properties?.[key]).join("|") || "any";
@@ -52,11 +53,11 @@ function* inObject(value: Fields, schema: Fields, path: string, closed: boolean)
 }
 
 function* walk(value: unknown, schema: unknown, path: string, closed: boolean): Generator<SchemaError> {
-  if (!isFields(schema)) return;
+  if (!isTable(schema)) return;
   const [types, actual] = [typesOf(schema), typeOf(value)];
   if (types.length > 0 && !types.includes(actual) && !(actual === "integer" && types.includes("number"))) {
     yield { path, keyword: "type", message: "The value has the wrong type.", expected: types.join("|"), actual };
-  } else if (isFields(value)) yield* inObject(value, schema, path, closed);
+  } else if (isTable(value)) yield* inObject(value, schema, path, closed);
   else if (Array.isArray(value)) {
     for (const [at, item] of value.entries()) yield* walk(item, schema.items, `${path}[${at}]`, closed);
   }

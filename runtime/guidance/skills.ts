@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { isInside, realPath } from "../../sandbox/paths.ts";
 import type { Agent } from "../agent/agent.ts";
 import type { Feature } from "../agent/feature.ts";
-import { folders } from "../config/folders.ts";
+import { withHome } from "../config/folders.ts";
 import { entriesOf, entryAt } from "../confine/small_file.ts";
 
 /** The most skills that are listed. */
@@ -20,7 +20,7 @@ function skillFolders({ settings, trace, env, workspace: current, notice }: Agen
   const workspaces = [...trace.all("session_start"), ...trace.all("workspace")].map(({ cwd }) => cwd);
   const found = [...new Set([...workspaces, current])].flatMap((workspace) =>
     settings.prompts.skills_dirs.flatMap((given) => {
-      const parent = resolve(workspace, given.replace(/^~(?=\/|$)/, () => folders(env).home));
+      const parent = resolve(workspace, withHome(given, env));
       return entriesOf(parent).map(({ name }) => name).sort().slice(0, MAX_SKILLS * 2).flatMap((name) => {
         const folder = realPath(join(parent, name));
         // A repository's links must not choose what the sandbox opens.

@@ -1,8 +1,8 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 import { trustedPath } from "../../sandbox/paths.ts";
+import { quote } from "../../tools/shell/quote.ts";
 import type { Agent } from "../agent/agent.ts";
 import { untrustedFolders, workspacesOf } from "../confine/untrusted.ts";
-import { quote } from "../snapshots/git_shell.ts";
 import { define, type Endpoint } from "./definition.ts";
 import { admit } from "./gate.ts";
 import type { Source } from "./sources.ts";

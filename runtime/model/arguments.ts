@@ -1,5 +1,6 @@
+import { isTable } from "../config/layers.ts";
 import { messageOf } from "../errors.ts";
-import { type Fields, isFields } from "./body.ts";
+import type { Fields } from "./body.ts";
 import { jsonSpan } from "./json_span.ts";
 
 /** The deepest nesting of a call's arguments. */
@@ -27,7 +28,7 @@ export function parseArguments(source: string): { value: Fields; text: string } 
         'Send it again as one JSON object, with \\" for a quote and \\\\ for a backslash inside a string.',
     };
   }
-  if (isFields(value)) return { value, text };
+  if (isTable(value)) return { value, text };
   // Small models sometimes encode the object twice.
   if (typeof value === "string" && value.trimStart().startsWith("{")) return parseArguments(value);
   return { fault: "This call did not run: its arguments must be a JSON object of named parameters." };

@@ -1,16 +1,13 @@
+import { isTable } from "../config/layers.ts";
 import type { Message } from "./types.ts";
 
 export type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Merges key by key, at any depth. The second wins. */
 export function mergeFields(first: Fields, second: Fields): Fields {
   const merged = Object.entries(second).map(([key, value]) => {
     const old = first[key];
-    return [key, isFields(old) && isFields(value) ? mergeFields(old, value) : value];
+    return [key, isTable(old) && isTable(value) ? mergeFields(old, value) : value];
   });
   return { ...first, ...Object.fromEntries(merged) };
 }

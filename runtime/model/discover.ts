@@ -1,5 +1,5 @@
+import { isTable } from "../config/layers.ts";
 import { YujError } from "../errors.ts";
-import { isFields } from "./body.ts";
 import { classify } from "./classify.ts";
 import { type Endpoint, shown } from "./endpoint.ts";
 import { ModelError } from "./error.ts";
@@ -93,12 +93,12 @@ export async function loadInOllama(endpoint: Endpoint, name: string, signal: Abo
 }
 
 function field(value: unknown, key: string): unknown {
-  return isFields(value) ? value[key] : undefined;
+  return isTable(value) ? value[key] : undefined;
 }
 
 function rows(reply: unknown, key: string): Row[] {
   const list = field(reply, key);
-  return Array.isArray(list) ? list.filter(isFields) : [];
+  return Array.isArray(list) ? list.filter(isTable) : [];
 }
 
 interface Question {

@@ -7,7 +7,8 @@ import type {
   StopReason,
   Tool,
 } from "@anthropic-ai/sdk/resources/messages";
-import { assemble, bytes, COMMA, type Fields, isFields, onceEach } from "./body.ts";
+import { isTable } from "../config/layers.ts";
+import { assemble, bytes, COMMA, type Fields, onceEach } from "./body.ts";
 import { arrange, type Layout } from "./layout.ts";
 import type { Message, Model, ModelRequest, ToolCall } from "./types.ts";
 import { type Reader, type Reading, tokenCount, wireModel, type WireOptions, type Writing } from "./wire.ts";
@@ -50,7 +51,7 @@ export function messagesModel(options: WireOptions): Model {
 /** Profiles say `reasoning_effort`, which this wire spells otherwise. A budget must stay below the output cap. */
 function thinkingFields({ reasoning_effort: effort, ...fields }: Fields, maxTokens: number): Fields {
   const { thinking } = fields;
-  if (isFields(thinking) && typeof thinking.budget_tokens === "number") {
+  if (isTable(thinking) && typeof thinking.budget_tokens === "number") {
     const budget_tokens = Math.min(thinking.budget_tokens, Math.floor(maxTokens * 0.75));
     return { ...fields, thinking: budget_tokens < MIN_THINKING_BUDGET ? null : { ...thinking, budget_tokens } };
   }

@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
+import { isTable } from "../config/layers.ts";
 import { messageOf, YujError } from "../errors.ts";
-import { type Fields, isFields } from "./body.ts";
+import type { Fields } from "./body.ts";
 import { classify } from "./classify.ts";
 import { type Endpoint, shown } from "./endpoint.ts";
 import { ModelError } from "./error.ts";
@@ -101,7 +102,7 @@ async function* frames(pieces: AsyncIterable<string>): AsyncGenerator<Frame> {
 export function parseObject(text: string): Fields | undefined {
   try {
     const value = JSON.parse(text);
-    return isFields(value) ? value : undefined;
+    return isTable(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
+import { isTable } from "../config/layers.ts";
 import { CUT_OFF, MAX_ARGUMENT_DEPTH, parseArguments } from "./arguments.ts";
-import { type Fields, isFields } from "./body.ts";
+import type { Fields } from "./body.ts";
 import { jsonSpan } from "./json_span.ts";
 import type { ToolCall, ToolSchema } from "./types.ts";
 
@@ -99,7 +100,7 @@ function qwenCall(source: string, from: number, name: string, tools: readonly To
     const close = source.indexOf("</parameter>", start);
     if (close < 0) return { call: { id: "", name, arguments: "{}", fault: CUT_OFF }, end: source.length };
     const value = source.slice(start, close).replace(/\r?\n$/, "");
-    entries.push([match[1], typed(value, isFields(properties) ? properties[match[1]] : undefined)]);
+    entries.push([match[1], typed(value, isTable(properties) ? properties[match[1]] : undefined)]);
     at = close + "</parameter>".length;
   }
   const closing = matchAt(/\s*<\/function>/y, source, at);
@@ -122,6 +123,6 @@ function typed(text: string, schema: unknown): unknown {
 }
 
 function typesOf(schema: unknown): unknown[] {
-  if (!isFields(schema)) return [];
+  if (!isTable(schema)) return [];
   return [schema.type ?? [], [schema.anyOf, schema.oneOf].flat().flatMap(typesOf)].flat();
 }

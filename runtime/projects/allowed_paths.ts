@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { realPath } from "../../sandbox/paths.ts";
+import { withHome } from "../config/folders.ts";
 import type { Place } from "./project.ts";
-import { withHome } from "./store.ts";
 
 /** The further folders of the configured project whose folder is `workspace`. */
 export function allowedPaths({ env, settings }: Place, workspace: string): string[] {

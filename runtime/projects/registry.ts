@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { realPath } from "../../sandbox/paths.ts";
+import { withHome } from "../config/folders.ts";
 import type { SettingsLayer } from "../session/events.ts";
 import { gitFacts, repositoryKey } from "./git_facts.ts";
 import { type Place, type Project, ProjectError } from "./project.ts";
-import { makeFolder, newId, projectsHome, readRecords, withHome, writeRecord } from "./store.ts";
+import { makeFolder, newId, projectsHome, readRecords, writeRecord } from "./store.ts";
 
 /** The characters in the name of a managed project, or of a worktree's branch. */
 export const MAX_NAME_CHARS = 200;

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import { z } from "zod";
+import { withHome } from "../config/folders.ts";
 import { messageOf, YujError } from "../errors.ts";
 import type { Place } from "./project.ts";
 
@@ -15,10 +16,6 @@ const record = z.object({
 
 /** What yuj keeps about a project that it manages. Each has a file, so two processes need no lock. */
 export type ProjectRecord = z.infer<typeof record>;
-
-export function withHome(path: string, env: Record<string, string>): string {
-  return path.replace(/^~(?=\/|$)/, () => env.HOME ?? "/");
-}
 
 export function projectsHome({ env, settings }: Place): string {
   const data = isAbsolute(env.XDG_DATA_HOME ?? "") ? env.XDG_DATA_HOME : "~/.local/share";

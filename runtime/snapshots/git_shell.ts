@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { ConfinedProgram } from "../../sandbox/sandbox.ts";
 import { toBytes } from "../../tools/files/text.ts";
+import { quote } from "../../tools/shell/quote.ts";
 import { YujError } from "../errors.ts";
 
 /** The seconds that one git command of a snapshot, diff or rewind may take. */
@@ -18,10 +19,6 @@ export class SnapshotError extends YujError {
   constructor(message: string, readonly lasting = false) {
     super(message);
   }
-}
-
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /**

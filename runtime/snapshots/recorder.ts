@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { toContent } from "../../tools/files/text.ts";
+import { quote } from "../../tools/shell/quote.ts";
 import { entryAt } from "../confine/small_file.ts";
-import { type GitShell, quote, SnapshotError } from "./git_shell.ts";
+import { type GitShell, SnapshotError } from "./git_shell.ts";
 import { type Notes, readNotes, usualMode, writeNotes } from "./notes.ts";
 import { fields, pathChanges } from "./store.ts";
 import type { PathChange } from "./types.ts";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { quote } from "../../tools/shell/quote.ts";
 import { entryAt } from "../confine/small_file.ts";
-import { type GitShell, quote, SnapshotError } from "./git_shell.ts";
+import { type GitShell, SnapshotError } from "./git_shell.ts";
 import { type Notes, partsOf, readNotes, usualMode, writeNotes } from "./notes.ts";
 import { inside, type Recorder } from "./recorder.ts";
 import { changesBetween, fields } from "./store.ts";

@@ -1,12 +1,13 @@
 import { join, resolve } from "node:path";
-import { isInside, realPath } from "../../sandbox/paths.ts";
+import { trustedPath } from "../../sandbox/paths.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { quote } from "../../tools/shell/quote.ts";
 import type { Settings } from "../config/schema.ts";
 import { type Access, confinementOf } from "../confine/policy.ts";
 import { entryAt } from "../confine/small_file.ts";
 import { messageOf } from "../errors.ts";
 import { entriesBetween, type Entry } from "./contents.ts";
-import { GitShell, quote } from "./git_shell.ts";
+import { GitShell } from "./git_shell.ts";
 import { inheritedRules } from "./inherited_rules.ts";
 import { partsOf, readNotes } from "./notes.ts";
 import { diffBetween } from "./patch.ts";
@@ -154,16 +155,9 @@ export class SnapshotStore implements AsyncDisposable {
       access: { ...access, writable: [store, ...access.writable ?? []] },
     });
     // This shell can reach the store, so it must not run a `git` that a tool has left on the path.
-    const planted = [
-      workspace,
-      ...policy.writable,
-      ...settings.sandbox.writable_paths.flatMap((path) => realPath(path) ?? []),
-    ];
-    const isTrusted = (folder: string): boolean =>
-      folder.startsWith("/") &&
-      !planted.some((root) => isInside(folder, root) || isInside(realPath(folder) ?? "/", root));
+    const planted = [workspace, ...policy.writable, ...policy.untrusted ?? []];
     const inImage = ["docker", "podman"].includes(settings.sandbox.backend);
-    const PATH = (env.PATH ?? "").split(":").filter(isTrusted).join(":") || "/usr/bin:/bin";
+    const PATH = trustedPath(env.PATH ?? "", planted) || "/usr/bin:/bin";
     const program = { argv: ["/bin/sh"], env: inImage ? {} : { PATH } as Record<string, string> };
     // A restore is the operator's act, so of the files that tools cannot change, only git's stay out of its reach.
     const opened = readOnly.filter((path) => access.workspace === "write" && !path.split("/").includes(".git"));

@@ -12,7 +12,7 @@ import { latest, storeFolder } from "./tracker.ts";
 import type { DiffOptions, WorkspaceDiff } from "./types.ts";
 
 /** A stored session's snapshots, for reading. The session may be running, and its workspace may be gone. */
-export function storedSnapshots({ summary: { id, cwd }, events }: StoredSession, options: StoreOptions): SnapshotStore {
+function storedSnapshots({ summary: { id, cwd }, events }: StoredSession, options: StoreOptions): SnapshotStore {
   const { env = Deno.env.toObject() } = options, log = new EventLog([...events]);
   const { sandbox = {} } = log.last("configured")?.settings ?? {}, backend = log.last("sandbox")?.backend;
   const own = { backend, container_image: (sandbox as Record<string, unknown>).container_image };

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { workspace } from "../support/workspace.ts";
+import { median } from "./scripted_run.ts";
 
 const ROUNDS = 21, READS = 100;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function timed(work) {
   const start = performance.now();

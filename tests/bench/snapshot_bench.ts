@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { sh, storeOf } from "../runtime/snapshots/harness.ts";
 import { scratch } from "../support/sandbox_home.ts";
+import { median } from "./scripted_run.ts";
 
 const ROUNDS = 11;
 
@@ -9,8 +10,6 @@ async function timed(job) {
   await job();
   return performance.now() - start;
 }
-
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 async function measure(report, folders, limit) {
   using place = scratch();

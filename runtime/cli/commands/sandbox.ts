@@ -1,6 +1,7 @@
 import { SandboxError } from "../../../sandbox/backend.ts";
 import { realPath } from "../../../sandbox/paths.ts";
 import { parseShell } from "../../../tools/shell/parse.ts";
+import { quote } from "../../../tools/shell/quote.ts";
 import { loadSettings } from "../../config/load.ts";
 import { gitWriteIn } from "../../confine/git_commands.ts";
 import { confinementOf, sandboxOf } from "../../confine/policy.ts";
@@ -12,8 +13,6 @@ import type { Invocation } from "../invocation.ts";
 import { optionsOf, placeOf } from "../options.ts";
 import { trapSignals } from "../signals.ts";
 
-const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
 /** One word is shell text, and several are a program with its arguments. */
 export default async function sandbox(invocation: Invocation): Promise<number> {
   const { operands, env, err } = invocation, { cwd } = placeOf(invocation);
@@ -23,7 +22,7 @@ export default async function sandbox(invocation: Invocation): Promise<number> {
   if (!workspace || !Deno.statSync(workspace).isDirectory) {
     throw new UsageError(`There is no folder ${cwd}. Check the path given to --cwd.`);
   }
-  const script = operands.length === 1 ? operands[0] : operands.map(quoted).join(" ");
+  const script = operands.length === 1 ? operands[0] : operands.map(quote).join(" ");
   // Typing the command is the approval that `ask` wants.
   const gitCommand = script.includes("git") ? gitWriteIn(await parseShell(script)) : undefined;
   if (gitCommand && settings.sandbox.git_write === "deny") {

@@ -70,6 +70,11 @@ Deno.test("a secret is never stored, and a resume finds it again only for the sa
   assert.deepEqual([resumed.settings.server.api_key, resumed.storable], ["first-dummy-key", stored]);
   assert.equal(load(place, config(2, "other-dummy-key"), {}, { stored }).settings.server.api_key, "local");
 
+  const signed = (port) => ({ [OWN]: `server.base_url = "http://me:dummy@localhost:${port}/v1"` });
+  const withPassword = { stored: load(place, signed(1)).storable };
+  assert.equal(load(place, {}, {}, withPassword).settings.server.base_url, "http://me:dummy@localhost:1/v1");
+  assert.equal(load(place, signed(2), {}, withPassword).settings.server.base_url, "http://localhost:1/v1");
+
   const server = { base_url: "http://me:dummy@localhost:1/v1?key=dummy", api_key: "dummy-in-code" };
   assert.deepEqual(load(place, {}, { bare: true, settings: { server } }).storable, {
     server: { base_url: "http://localhost:1/v1" },
