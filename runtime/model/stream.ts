@@ -9,6 +9,8 @@ import { ModelError } from "./error.ts";
 /** The most bytes of one reply, framing included. A token costs about 300 on the wire. */
 export const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
+const LINGER_MS = 1000;
+
 /** Stands for `data: [DONE]`. */
 export const DONE: unique symbol = Symbol("done");
 
@@ -64,10 +66,25 @@ export function connectionError(endpoint: Endpoint, url: URL, error: unknown): M
     : new ModelError("transient", `${what} Check that the server is running.`);
 }
 
+/** A body ends just after its last event. Cancelling it before then would cost each turn a new connection. */
+async function* chunks(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const reader = body.getReader();
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) yield read.value;
+  } finally {
+    const cancel = (): void => {
+      clearTimeout(timer);
+      reader.cancel().catch(() => {});
+    };
+    const timer = setTimeout(cancel, LINGER_MS);
+    reader.read().then(cancel, cancel);
+  }
+}
+
 export async function* readText(response: Response, heard?: () => void): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let size = 0;
-  for await (const bytes of response.body ?? []) {
+  for await (const bytes of response.body ? chunks(response.body) : []) {
     heard?.();
     size += bytes.length;
     if (size > MAX_REPLY_BYTES) {

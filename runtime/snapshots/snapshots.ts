@@ -6,6 +6,9 @@ import { newTracker } from "./tracker.ts";
 /** How long an interrupted run still waits for its last snapshot. */
 const INTERRUPTED_WAIT_MS = 2000;
 
+/** Long enough for a request to leave, so that git does not take the processor from it. */
+const HEAD_START_MS = 8;
+
 /** Whether the work ended before the signal had been aborted for `graceMs`. */
 async function finishes(work: Promise<void>, signal: AbortSignal | undefined, graceMs: number): Promise<boolean> {
   const stopped = Promise.withResolvers<boolean>();
@@ -33,7 +36,7 @@ export const snapshots: Feature = {
   },
   beforeRequest(agent): void {
     const tracker = agent.shared(newTracker);
-    if (tracker.dirty || !tracker.hasBegun) tracker.record();
+    if (tracker.dirty || !tracker.hasBegun) tracker.record(HEAD_START_MS);
   },
   async runEnd(agent): Promise<void> {
     const tracker = agent.shared(newTracker);
@@ -53,6 +56,7 @@ export const awaitSnapshot: Stage = async ({ agent, tool, signal }, next) => {
   if (tool.effect !== "mutate" && tool.effect !== "execute") return await next();
   const tracker = agent.shared(newTracker);
   if (!tracker.hasBegun) tracker.record();
+  tracker.hurry();
   if (!await finishes(tracker.idle, signal, 0)) {
     throw new ToolError("interrupted", "the call was interrupted before it started, so it changed nothing.");
   }

@@ -32,6 +32,7 @@ export class Tracker implements AsyncDisposable {
   dirty = false;
   /** Settles when no snapshot is in progress. It never rejects. */
   idle: Promise<void> = Promise.resolve();
+  hurry: () => void = () => {};
 
   constructor(readonly agent: Agent) {}
 
@@ -68,12 +69,16 @@ export class Tracker implements AsyncDisposable {
     }
   }
 
-  /** Begins a snapshot for the trace. */
-  record(): void {
+  /** Begins a snapshot for the trace. It starts after `pauseMs`, or as soon as `hurry` is called. */
+  record(pauseMs = 0): void {
+    this.hurry();
+    const start = Promise.withResolvers<void>(), timer = setTimeout(start.resolve, pauseMs);
+    this.hurry = () => (clearTimeout(timer), start.resolve());
+    if (pauseMs === 0) this.hurry();
     const { trace, workspace: cwd, settings } = this.agent, after_seq = trace.events.at(-1)!.seq;
     this.#recorded = cwd;
     this.dirty = false;
-    this.idle = this.idle.then(async () => {
+    this.idle = Promise.all([this.idle, start.promise]).then(async () => {
       const snapshot = settings.tools.file_checkpoints_enabled ? await this.take(cwd) : null;
       if (this.#closed || (!snapshot && !trace.view(latest).snapshot)) return;
       trace.append({ type: "snapshot", after_seq, cwd, snapshot });
@@ -82,6 +87,7 @@ export class Tracker implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#closed = true;
+    this.hurry();
     for (const store of this.#stores.values()) await (await store)[Symbol.asyncDispose]();
     await this.idle;
   }
