@@ -23,7 +23,7 @@ const HOST = import.meta.resolve("./host/main.ts");
 /** Each Worker has a heap of its own, so a small space for new objects saves memory several times over. */
 function hostProgram(): Program {
   const { argv, env } = roleProgram(HOST);
-  return { argv, env: { ...env, DENO_V8_FLAGS: "--max-semi-space-size=1" } };
+  return { argv, env: { ...env, DENO_V8_FLAGS: "--max-semi-space-size=1,--expose-gc" } };
 }
 
 export interface SandboxOptions extends Omit<Machine, "proxy"> {

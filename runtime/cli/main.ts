@@ -1,3 +1,4 @@
+import { stayLean } from "../../sandbox/lean.ts";
 import { messageOf, UsageError, YujError } from "../errors.ts";
 import { EXIT } from "./exit_codes.ts";
 import { Output, type Stream } from "./output.ts";
@@ -6,6 +7,7 @@ import { COMMANDS } from "./table.ts";
 
 /** Runs the command line and gives its exit code. */
 export async function main(args: string[], stdout: Stream = Deno.stdout): Promise<number> {
+  stayLean();
   const env = Deno.env.toObject();
   const out = new Output(stdout, env);
   const err = new Output(Deno.stderr, env);

@@ -27,33 +27,35 @@ export interface Profile {
   reasoning_levels: Partial<Record<Settings["model"]["thinking_level"], Fields>>;
 }
 
-const fileSchema = z.strictObject({
-  profile: z.strictObject({
-    name: z.string(),
-    family: z.union([z.string().min(1), z.array(z.string().min(1))]),
-    inherits: z.string(),
-    edit_format: z.enum(["exact", "apply_patch", "udiff", "whole"]),
-  }).partial(),
-  model: z.strictObject({
-    context_size: z.int().positive(),
-    supports_tool_calls: z.boolean(),
-    supports_system_role: z.boolean(),
-  }).partial(),
-  capacity: z.strictObject({ max_tools: z.int().nonnegative(), preamble: z.string(), simplify_schemas: z.boolean() })
-    .partial(),
-  descriptions: z.record(z.string(), z.string()),
-  reasoning_levels: z.partialRecord(
-    z.enum(["off", "minimal", "low", "medium", "high"]),
-    z.record(z.string(), z.unknown()),
-  ),
-}).partial();
+/** Made on demand, since most starts read no profile of the operator's. */
+const fileSchema = () =>
+  z.strictObject({
+    profile: z.strictObject({
+      name: z.string(),
+      family: z.union([z.string().min(1), z.array(z.string().min(1))]),
+      inherits: z.string(),
+      edit_format: z.enum(["exact", "apply_patch", "udiff", "whole"]),
+    }).partial(),
+    model: z.strictObject({
+      context_size: z.int().positive(),
+      supports_tool_calls: z.boolean(),
+      supports_system_role: z.boolean(),
+    }).partial(),
+    capacity: z.strictObject({ max_tools: z.int().nonnegative(), preamble: z.string(), simplify_schemas: z.boolean() })
+      .partial(),
+    descriptions: z.record(z.string(), z.string()),
+    reasoning_levels: z.partialRecord(
+      z.enum(["off", "minimal", "low", "medium", "high"]),
+      z.record(z.string(), z.unknown()),
+    ),
+  }).partial();
 
 export interface ProfileFile {
   /** The name of its folder. */
   name: string;
   path: string;
   shipped: boolean;
-  tables: z.infer<typeof fileSchema>;
+  tables: z.infer<ReturnType<typeof fileSchema>>;
 }
 
 /** The profile that `model.profile_name` names, by name or family; else the model's family's; else `_base`. */
@@ -82,7 +84,7 @@ export function loadProfile(
 
 /** Checks one profile's text. */
 export function parseProfile(text: string, path: string): ProfileFile["tables"] {
-  const parsed = fileSchema.safeParse(parseSettings(text, path));
+  const parsed = fileSchema().safeParse(parseSettings(text, path));
   if (parsed.success) return parsed.data;
   const [{ path: key, message }] = parsed.error.issues;
   throw new UsageError(`${path}: ${key.length > 0 ? `${key.join(".")}: ` : ""}${message}. Correct the profile.`);

@@ -118,6 +118,8 @@ async function getJson(endpoint: Endpoint, route: string, question: Question): P
     let response: Response, text: string;
     try {
       response = await endpoint.fetch(url, { method: body ? "POST" : "GET", body, signal: limited });
+      // Most servers lack most of these routes, and only a missing list of models needs explaining.
+      if (response.status === 404 && route !== "models") return (await response.body?.cancel(), {});
       text = (await Array.fromAsync(readText(response))).join("");
     } catch (error) {
       signal.throwIfAborted();

@@ -19,7 +19,7 @@ interface Frame {
   failed?: boolean;
 }
 
-/** Posts a request and yields each event's JSON. A reply that is not a stream is one event. Errors are thrown. */
+/** Posts `body`, which it uses up, and yields each event's JSON. A reply that is not a stream is one event. */
 export async function* post(
   endpoint: Endpoint,
   url: URL,
@@ -34,6 +34,8 @@ export async function* post(
       body,
       signal: AbortSignal.any([signal, watch.signal]),
     });
+    // A long session would otherwise leave a megabyte a turn for the collector, which is in no hurry.
+    body.buffer.transfer(0);
     watch.heard();
     const { status, headers } = response;
     const pieces = readText(response, watch.heard);

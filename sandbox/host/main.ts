@@ -1,4 +1,5 @@
 import { encodeFrame, readFrames } from "../frames.ts";
+import { stayLean } from "../lean.ts";
 import { openLibc, PR, SYS } from "../linux/libc.ts";
 import { CANCEL_GRACE_MS, type Reply, type Request, type Setup } from "../protocol.ts";
 
@@ -83,6 +84,7 @@ export async function main(): Promise<void> {
   // The keeper's shell leaves these ignored, which commands would inherit. A handler is not inherited.
   for (const signal of ["SIGINT", "SIGQUIT"] as const) Deno.addSignalListener(signal, () => {});
   send({ type: "ready" });
+  stayLean();
   let workers: Workers | undefined;
   for await (const frame of readFrames(Deno.stdin.readable)) {
     if (workers) workers.handle(frame as Request);

@@ -1,3 +1,4 @@
+import { stayLean } from "../lean.ts";
 import type { Reply, Request, Setup } from "../protocol.ts";
 
 /** One call, as its Worker sees it. */
@@ -23,6 +24,7 @@ export function serveCalls(start: (scope: unknown) => (call: WorkerCall) => unkn
   const asked = new Map<number, (value: unknown) => void>();
   let handler: (call: WorkerCall) => unknown;
   let asks = 0;
+  if ("gc" in globalThis) stayLean();
   // Standard output carries the host's frames.
   console.log = console.info = console.debug = console.error;
 
