@@ -22,3 +22,17 @@ export interface Feature {
   /** Folders outside the workspace that `read` may open, and that file tools and commands may change. */
   roots?(agent: Agent): Maybe<{ read?: string[]; write?: string[] }>;
 }
+
+const POINTS = ["runStart", "beforeRequest", "objectToDone", "runEnd"] as const;
+
+/** A feature that is loaded only for the sessions that it applies to. It may act at the four points of a run. */
+export function onlyIf(
+  applies: (agent: Agent) => unknown,
+  load: () => Promise<Pick<Feature, typeof POINTS[number]>>,
+): Feature {
+  return Object.fromEntries(POINTS.map((point) => [
+    point,
+    (agent: Agent, signal: AbortSignal) =>
+      applies(agent) ? load().then((real) => real[point]?.(agent, signal)) : undefined,
+  ]));
+}

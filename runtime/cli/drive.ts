@@ -1,10 +1,8 @@
 import { HOW_TO_GET_A_MODEL } from "../model/no_model.ts";
 import type { Session, SessionOptions } from "../session/api.ts";
 import type { Outcome, SessionEvent } from "../session/events.ts";
-import { approvalLines } from "./approval.ts";
 import { EXIT } from "./exit_codes.ts";
 import type { Invocation } from "./invocation.ts";
-import { nextStep } from "./next_step.ts";
 import { plainView } from "./plain_view.ts";
 import { trapSignals } from "./signals.ts";
 import type { Conversation } from "./terminal/conversation.ts";
@@ -57,7 +55,7 @@ async function runOnce(
   const run = session.run(text, { signal });
   for await (const event of run) show(event);
   const { approval } = session.summary();
-  if (approval) err.lines(approvalLines(approval, err.style));
+  if (approval) err.lines((await import("./approval.ts")).approvalLines(approval, err.style));
   return await run.outcome;
 }
 
@@ -69,5 +67,5 @@ async function sayWhatIsNext({ env, err }: Invocation, session: Session, talked:
     return;
   }
   if (summary.outcome?.message.endsWith(HOW_TO_GET_A_MODEL)) return;
-  if (talked || summary.status !== "completed") err.print(nextStep(summary));
+  if (talked || summary.status !== "completed") err.print((await import("./next_step.ts")).nextStep(summary));
 }

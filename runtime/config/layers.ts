@@ -10,6 +10,8 @@ export interface Layer {
   values: SettingsLayer;
   /** The absolute path, if it is a file. */
   file?: string;
+  /** Whether it is the operator's `config.toml`. */
+  own?: boolean;
 }
 
 export function isTable(value: unknown): value is SettingsLayer {

@@ -36,7 +36,7 @@ function layersOf(options: SettingsOptions, env: Record<string, string>, stored?
   const layers: Layer[] = [];
   const own = join(folders(env).config, "config.toml");
   const values = stored || options.bare ? undefined : readSettings(own);
-  if (values) layers.push({ name: own, file: own, values });
+  if (values) layers.push({ name: own, file: own, own: true, values });
   if (stored) layers.push({ name: "the session", values: withSecrets(stored) });
   if (options.treatment !== undefined) {
     const [name, mode] = options.treatment ? ["--treatment", "halflife"] : ["--no-treatment", "full"];

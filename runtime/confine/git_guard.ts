@@ -4,7 +4,6 @@ import { shellOf, type Stage } from "../agent/call.ts";
 import type { Feature } from "../agent/feature.ts";
 import { Halt } from "../agent/halt.ts";
 import { folders } from "../config/folders.ts";
-import { gitWriteIn } from "./git_commands.ts";
 import type { Access } from "./policy.ts";
 import type { Tripped, Tripwire } from "./tripwire.ts";
 
@@ -14,7 +13,7 @@ const UNATTENDED_MS = 5000;
 /** Sends a command that writes to git to a host where it can, as `sandbox.git_write` says. */
 export const gitWrite: Stage = async (call, next) => {
   const mentionsGit = call.access.workspace === "write" && call.tool.command?.(call.input)?.includes("git");
-  const name = mentionsGit ? gitWriteIn(await shellOf(call)!) : undefined;
+  const name = mentionsGit ? (await import("./git_commands.ts")).gitWriteIn(await shellOf(call)!) : undefined;
   if (name === undefined) return await next();
   const { git_write, backend } = call.agent.settings.sandbox;
   if (git_write === "deny") {

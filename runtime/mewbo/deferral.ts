@@ -1,6 +1,5 @@
 import { catalogFor } from "../../tools/catalog.ts";
 import { tag } from "../../tools/markup.ts";
-import { TOOL_SEARCH, toolSearch } from "../../tools/mewbo/tool_search.ts";
 import { ToolError } from "../../tools/result.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Agent } from "../agent/agent.ts";
@@ -10,6 +9,8 @@ import { offerOf } from "../agent/offer.ts";
 import { schemaOf } from "../agent/schemas.ts";
 import type { ToolSchema } from "../model/types.ts";
 import type { Fold } from "../session/trace.ts";
+
+const TOOL_SEARCH = "tool_search";
 
 /** The tools that searches have returned. It follows the trace, so it outlives a shortening and a resume. */
 const fetched: Fold<Set<string>> = {
@@ -21,18 +22,21 @@ const fetched: Fold<Set<string>> = {
 };
 
 interface State {
-  search: Tool;
+  search?: Tool;
   /** As of the last time that the session's tools were listed. */
   granted: Tool[];
   deferred: Set<Tool>;
 }
 
-function stateOf(agent: Agent): State {
+function stateOf(): State {
+  return { granted: [], deferred: new Set() };
+}
+
+async function searchTool(agent: Agent): Promise<Tool> {
+  const state = agent.shared(stateOf), { toolSearch } = await import("../../tools/mewbo/tool_search.ts");
   const schemas = (isDeferred: boolean): ToolSchema[] =>
     state.granted.filter((tool) => state.deferred.has(tool) === isDeferred).map((tool) => schemaOf(tool, agent));
-  const search = toolSearch(() => ({ deferred: schemas(true), bound: schemas(false) }));
-  const state: State = { search, granted: [], deferred: new Set() };
-  return state;
+  return state.search ??= toolSearch(() => ({ deferred: schemas(true), bound: schemas(false) }));
 }
 
 async function deferredOf(granted: readonly Tool[], agent: Agent): Promise<Tool[]> {
@@ -58,7 +62,9 @@ export const deferral: Feature = {
   async tools(agent, granted): Promise<Tool[]> {
     const state = agent.shared(stateOf);
     Object.assign(state, { granted: [...granted], deferred: new Set(await deferredOf(granted, agent)) });
-    return state.deferred.size > 0 || agent.settings.tools.catalog === "mewbo" ? [state.search] : [];
+    return state.deferred.size > 0 || agent.settings.tools.catalog === "mewbo"
+      ? [state.search ?? await searchTool(agent)]
+      : [];
   },
   narrow: (tools, agent) => tools.filter((tool) => !isWithheld(tool, agent)),
   // A tool stays listed once it is fetched, so that the system prompt stays in the server's cache.

@@ -3,8 +3,6 @@ import type { ToolOutput } from "../result.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import { fromRows, jsonResultWith, toRows } from "./json_result.ts";
 
-export const TOOL_SEARCH = "tool_search";
-
 /** The characters in a query of `tool_search`. */
 export const MAX_QUERY_CHARS = 2000;
 
@@ -25,7 +23,7 @@ function placed(text: string, { data }: ToolOutput): Record<string, unknown> {
 /** `searchable` gives the schemas of the tools that the agent was granted. */
 export function toolSearch(searchable: () => { deferred: Schema[]; bound: Schema[] }): Tool {
   return defineTool({
-    name: TOOL_SEARCH,
+    name: "tool_search",
     description: "Find withheld tools. Those that it returns can be called from the next step.",
     input: z.strictObject({
       query: z.string().max(MAX_QUERY_CHARS).describe("Keywords (+word must match), or select:name,name"),

@@ -63,20 +63,38 @@ Deno.test("an unknown key warns with the nearest one", () => {
 
 Deno.test("a secret is never stored, and a resume finds it again only for the same server", () => {
   using place = scratch();
-  const config = (port, key) => ({ [OWN]: `server = { base_url = "http://localhost:${port}", api_key = "${key}" }` });
+  const config = (port, key) => ({
+    [OWN]: `server = { base_url = "http://models.example:${port}", api_key = "${key}" }`,
+  });
   const { storable: stored, secrets } = load(place, config(1, "first-dummy-key"));
   assert.deepEqual([JSON.stringify(stored).includes("dummy"), secrets], [false, ["first-dummy-key"]]);
   const resumed = load(place, {}, {}, { stored });
   assert.deepEqual([resumed.settings.server.api_key, resumed.storable], ["first-dummy-key", stored]);
   assert.equal(load(place, config(2, "other-dummy-key"), {}, { stored }).settings.server.api_key, "local");
 
-  const signed = (port) => ({ [OWN]: `server.base_url = "http://me:dummy@localhost:${port}/v1"` });
+  const signed = (port) => ({ [OWN]: `server.base_url = "http://me:dummy@models.example:${port}/v1"` });
   const withPassword = { stored: load(place, signed(1)).storable };
-  assert.equal(load(place, {}, {}, withPassword).settings.server.base_url, "http://me:dummy@localhost:1/v1");
-  assert.equal(load(place, signed(2), {}, withPassword).settings.server.base_url, "http://localhost:1/v1");
+  assert.equal(load(place, {}, {}, withPassword).settings.server.base_url, "http://me:dummy@models.example:1/v1");
+  assert.equal(load(place, signed(2), {}, withPassword).settings.server.base_url, "http://models.example:1/v1");
 
   const server = { base_url: "http://me:dummy@localhost:1/v1?key=dummy", api_key: "dummy-in-code" };
   assert.deepEqual(load(place, {}, { bare: true, settings: { server } }).storable, {
     server: { base_url: "http://localhost:1/v1" },
   });
+});
+
+Deno.test("a resume follows the operator's local server to another port, and nowhere else", () => {
+  using place = scratch();
+  const at = (url, file = OWN) => ({ [file]: `server.base_url = "${url}"` });
+  const resumed = ({ storable: stored }, files) => {
+    writeFiles(place.home, files);
+    return load(place, {}, {}, { stored }).settings.server.base_url;
+  };
+  const usual = load(place, at("http://localhost:1"));
+  assert.equal(resumed(usual, at("http://127.0.0.1:2")), "http://127.0.0.1:2");
+  assert.equal(resumed(usual, at("https://models.example")), "http://localhost:1");
+  const named = load(place, at("http://localhost:1"), { settings: { server: { base_url: "http://localhost:3" } } });
+  assert.equal(resumed(named, at("http://localhost:2")), "http://localhost:3");
+  const other = load(place, at("http://localhost:4", "a.toml"));
+  assert.equal(resumed(other, at("http://localhost:2", "a.toml")), "http://localhost:4");
 });
