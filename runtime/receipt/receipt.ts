@@ -1,4 +1,5 @@
 import { count, duration } from "../cli/format.ts";
+import { denialOf } from "../policy/denial.ts";
 import type { StoredSession } from "../session/api.ts";
 import type { EventOf } from "../session/event_log.ts";
 import type { CallFields, EndReason, TraceEvent } from "../session/events.ts";
@@ -22,8 +23,6 @@ const ENDINGS: Record<EndReason, string> = {
   interrupted: "interrupted",
 };
 const RESULTS = { ok: "ok", error: "failed", timed_out: "timed out", blocked: "blocked" };
-const REFUSALS = /^(permission_denied|hook_block|git_write_denied|plan_mode|path_(outside_cwd|hidden|read_only))$/;
-const SANDBOX_NOTE = /^\[sandbox: (.*)\]$/m;
 
 export interface ReceiptFacts extends StoredSession {
   /** What changed, or why that is not known. */
@@ -93,12 +92,11 @@ function commands({ events, executing }: ReceiptFacts): string {
 
 function denials({ events }: ReceiptFacts): string {
   return entries(events.flatMap((event) => {
-    if (event.type === "subagent_call" && event.status === "blocked") {
-      return [`${named(event)}: blocked, in subagent ${span(event.task_id)}`];
+    if (event.type === "subagent_call" && (event.denial || event.status === "blocked")) {
+      return [`${named(event)}: ${span(event.denial ?? "", 300) || "blocked"}, in subagent ${span(event.task_id)}`];
     }
     if (event.type !== "tool_result") return [];
-    const { error = "", status, text } = event;
-    const why = REFUSALS.test(error) ? text : status === "error" && text.match(SANDBOX_NOTE)?.[1];
+    const why = denialOf(event);
     return why ? [`${named(event)}: ${span(why, 300)}`] : [];
   }));
 }

@@ -4,6 +4,7 @@ import { decisionOn } from "../agent/approval.ts";
 import type { Call } from "../agent/call.ts";
 import { instructionsOf } from "../agent/instructions.ts";
 import { runToEnd } from "../agent/run.ts";
+import { denialOf } from "../policy/denial.ts";
 import type { SessionOptions } from "../session/api.ts";
 import type { ChangeSummary, Outcome, SessionEvent } from "../session/events.ts";
 import { nestedAgent } from "../session/open_agent.ts";
@@ -54,7 +55,8 @@ function relay(event: SessionEvent, parent: Agent, task_id: string): void {
   else if (event.type === "retry") parent.emit(event);
   else if (event.type === "tool_result" || event.type === "subagent_call") {
     const { tool, subject, status } = event, by = "task_id" in event ? event.task_id : task_id;
-    parent.trace.append({ type: "subagent_call", task_id: by, tool, subject, status });
+    const denial = event.type === "tool_result" ? denialOf(event) : event.denial;
+    parent.trace.append({ type: "subagent_call", task_id: by, tool, subject, status, ...denial && { denial } });
   } else if ("usage" in event && event.usage) {
     parent.trace.append({ type: "subagent_usage", task_id, usage: event.usage });
   }

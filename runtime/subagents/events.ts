@@ -40,6 +40,8 @@ export interface SubagentCallEvent {
   subject: string;
   /** How it ended. */
   status: "ok" | "error" | "timed_out" | "blocked";
+  /** Why it was refused, or seems to have failed at the sandbox. */
+  denial?: string;
 }
 
 /** What a session's trace holds of its subagents. */

@@ -52,6 +52,25 @@ Deno.test("a receipt has the diff, commands, denials, tokens and sandbox, and no
   assert.deepEqual(tagsIn(text), new Set(["h1", "h2", "ul", "li", "code", "pre"]));
 });
 
+Deno.test("a receipt lists what a subagent was denied, by a path check and by the sandbox", async () => {
+  await using at = desk({ "a.txt": "one\n" });
+  writeFiles(at.home, { ".config/yuj/config.toml": "tools.task_enabled = true\n" });
+  at.replies.push(
+    { tool: "task", input: { agent: "implement", prompt: "Try it" } },
+    { tool: "read", input: { path: "../outside" } },
+    bash("touch /usr/yuj-receipt-test"),
+    bash("false"),
+    { text: "I could not." },
+    { text: "Done." },
+  );
+  const run = await at.yuj(...at.model, "--unattended", "Hand it on");
+  assert.equal(run.code, 0, run.stderr);
+  const lines = section((await at.yuj("export")).stdout, "Denials").split("\n").filter((line) => line.startsWith("- "));
+  assert.equal(lines.length, 2);
+  assert.match(lines[0], /`read` `..\/outside`: `.*escapes.*`, in subagent `task-000001`/);
+  assert.match(lines[1], /`bash` `touch .*`: `.+`, in subagent `task-000001`/);
+});
+
 Deno.test("no text leaves its span or its block", async () => {
   const pieces = ["`", "```", "`".repeat(300), "~~~", "\n", "\r", "\n\n", " ", "\\", "<b>", "[a](b)", "*a*", "|", "é"];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => `${parts.join("")}<i>`);
