@@ -10,6 +10,7 @@ import { printableJson } from "../runtime/cli/printable.ts";
 import { messageOf } from "../runtime/errors.ts";
 import { redactDeep } from "../runtime/policy/secrets.ts";
 import { secretsOf, storedReceipt } from "../runtime/receipt/stored.ts";
+import { ifFound } from "../runtime/session/disk.ts";
 import { listSessions, readSession } from "../runtime/session/store.ts";
 import { storedDiff } from "../runtime/snapshots/stored.ts";
 
@@ -57,6 +58,10 @@ async function runJob(): Promise<number> {
   const env = Deno.env.toObject(), log = new Output(Deno.stderr, env);
   const results = resolve(env.YUJ_RESULTS || join(folder, "results"));
   Deno.mkdirSync(results, { recursive: true });
+  // An earlier job's patch must not pass for this one's.
+  for (const name of ["receipt.md", "changes.patch", "trace.jsonl"]) {
+    ifFound(() => Deno.removeSync(join(results, name)));
+  }
   const append = (path: string | undefined, text: string): void => {
     if (path) Deno.writeTextFileSync(path, text, { append: true });
   };

@@ -108,7 +108,9 @@ testNeeding(["bwrap", "git", "openssl"], "the Action's own scripts run", async (
     assert.deepEqual([failed.code, failed.outputs.changed], [5, "false"], failed.log);
     assert.match(failed.summary, /^# yuj: the verify command fails[^]*## Verify output\n\n```text\nstill broken/);
 
-    const unstarted = await runTask(place, model.url, { "max-turns": "many" }).ended;
+    const reused = { YUJ_RESULTS: failed.outputs.results };
+    const unstarted = await runTask(place, model.url, { "max-turns": "many" }, reused).ended;
+    assert.deepEqual(Object.keys(unstarted.results), ["receipt.md"]);
     assert.deepEqual([unstarted.code, /--max-turns needs a whole number/.test(unstarted.log)], [2, true]);
     assert.match(unstarted.summary, /^# yuj: not started/);
 
