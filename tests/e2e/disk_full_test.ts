@@ -34,13 +34,17 @@ async function onFullDisk(small) {
   return [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
 }
 
-testNeeding([mounts], "on a full workspace disk an edit fails whole, and works once there is room", async () => {
-  const [stdout] = await onFullDisk("workspace");
-  assert.match(stdout, /^ERROR: .*the workspace's disk is full.*\nexit 0 0 old\nOK[^]*\nexit 0 new\n$/);
-});
+testNeeding(
+  [mounts, "mount"],
+  "on a full workspace disk an edit fails whole, and works once there is room",
+  async () => {
+    const [stdout] = await onFullDisk("workspace");
+    assert.match(stdout, /^ERROR: .*the workspace's disk is full.*\nexit 0 0 old\nOK[^]*\nexit 0 new\n$/);
+  },
+);
 
 testNeeding(
-  [mounts],
+  [mounts, "mount"],
   "on a full state disk the run stops before the edit, and resumes once there is room",
   async () => {
     const [stdout, stderr] = await onFullDisk("state");

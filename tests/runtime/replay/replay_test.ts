@@ -75,7 +75,7 @@ testNeeding(["git"], "a replay follows the operator's approvals, edits, rewinds 
   assert.deepEqual(await replayed(repo), Array(6).fill("same bash"));
 });
 
-testNeeding(["git"], "polls, terminals, hooks and lent tools return what was recorded", async () => {
+testNeeding(["git", "bwrap"], "polls, terminals, hooks and lent tools return what was recorded", async () => {
   let lent = 0, log;
   const hook = (matcher, script) => ({ matcher, command: ["sh", "-c", `echo ran >>"$HOME/hooks"; ${script}`] });
   await using repo = await workspace({ "a.txt": "one\n" }, {

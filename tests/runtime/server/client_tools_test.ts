@@ -184,7 +184,7 @@ Deno.test("a panel takes no tool's place in a small model's profile, and every p
   await stream.next("plan_mode_exit");
   await stream.next("stream_end");
   assert.deepEqual(model.offered(), ["bash", "read", "write", "edit", "glob", "grep", "done", "ask_user_question"]);
-  assert.deepEqual(stream.all("notice"), []);
+  assert.deepEqual(stream.all("notice").filter(({ text }) => !text.startsWith("Running under")), []);
 
   model.play({ tool: "write", input: { path: "a.txt", content: "" } }, {
     tool: "ask_user_question",

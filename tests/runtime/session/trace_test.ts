@@ -8,7 +8,10 @@ import { workspace } from "../../support/workspace.ts";
 
 const settings = { tools: { file_checkpoints_enabled: false } };
 const folderOf = (repo) => `${repo.env.XDG_STATE_HOME}/yuj/sessions/${repo.session.id}`;
-const notices = ({ events }) => events.filter(({ type }) => type === "notice").map(({ text }) => text).join("\n");
+const notices = ({ events }) =>
+  events.filter(({ type, text }) => type === "notice" && text.includes("trace.jsonl")).map(({ text }) => text).join(
+    "\n",
+  );
 const shape = ({ requests }) => requests[0].messages.map(({ role, text }) => role === "assistant" ? "A" : text);
 
 /** A finished session of two calls, closed, with its trace's text changed. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { listSessions, removeSession } from "../../../runtime/session/store.ts";
+import { testNeeding } from "../../support/needs.ts";
 import { expectSleepers, uniqueSeconds } from "../../support/processes.ts";
 import { bash, childEvents, childFolder, heard, offered, task, withSubagents } from "../../support/subagents.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -101,28 +102,37 @@ Deno.test("a faulty definition tells the model and the operator, and starts noth
   assert.equal(run.requests.length, 2);
 });
 
-Deno.test("the parent's rules, hooks, hidden files and sandbox bind a child, whose edits count as its own", async () => {
-  const refuse = ["sh", "-c", "grep -q hooked && exit 2 || :"];
-  await using repo = await withSubagents({ ".yujignore": "secret\n", "secret": "hidden text" }, {
-    settings: {
-      permissions: { rules: { write: { "locked/*": "deny" } } },
-      hooks: { pre_tool: [{ matcher: "bash", command: refuse }] },
-      loop: { done_guard_enabled: true, done_require_mutation: true },
-    },
-  });
-  const write = (path) => ({ tool: "write", input: { path, content: "x" } });
-  const calls = [write("locked/a"), bash("echo hooked"), bash("cat secret"), bash(`touch ${repo.home}/.config/yuj/x`)];
-  const { results, reason } = await repo.run([task("worker"), { calls: [...calls, write("free")] }]);
-  const inner = childEvents(repo).filter(({ type }) => type === "tool_result");
-  assert.deepEqual(inner.map(({ status }) => status).slice(0, 2), ["blocked", "blocked"]);
-  assert.doesNotMatch(inner[2].text, /hidden text/);
-  assert.throws(() => Deno.statSync(`${repo.home}/.config/yuj/x`), Deno.errors.NotFound);
-  assert.deepEqual([reason, results[0].changes.map(({ path }) => path), repo.files().free], [
-    "completed",
-    ["free"],
-    "x",
-  ]);
-});
+testNeeding(
+  ["bwrap"],
+  "the parent's rules, hooks, hidden files and sandbox bind a child, whose edits count",
+  async () => {
+    const refuse = ["sh", "-c", "grep -q hooked && exit 2 || :"];
+    await using repo = await withSubagents({ ".yujignore": "secret\n", "secret": "hidden text" }, {
+      settings: {
+        permissions: { rules: { write: { "locked/*": "deny" } } },
+        hooks: { pre_tool: [{ matcher: "bash", command: refuse }] },
+        loop: { done_guard_enabled: true, done_require_mutation: true },
+      },
+    });
+    const write = (path) => ({ tool: "write", input: { path, content: "x" } });
+    const calls = [
+      write("locked/a"),
+      bash("echo hooked"),
+      bash("cat secret"),
+      bash(`touch ${repo.home}/.config/yuj/x`),
+    ];
+    const { results, reason } = await repo.run([task("worker"), { calls: [...calls, write("free")] }]);
+    const inner = childEvents(repo).filter(({ type }) => type === "tool_result");
+    assert.deepEqual(inner.map(({ status }) => status).slice(0, 2), ["blocked", "blocked"]);
+    assert.doesNotMatch(inner[2].text, /hidden text/);
+    assert.throws(() => Deno.statSync(`${repo.home}/.config/yuj/x`), Deno.errors.NotFound);
+    assert.deepEqual([reason, results[0].changes.map(({ path }) => path), repo.files().free], [
+      "completed",
+      ["free"],
+      "x",
+    ]);
+  },
+);
 
 Deno.test("the read-only preset lets a child read and no more, and plan mode starts none", async () => {
   const settings = { assistant: { permission_preset: "read-only" } };
