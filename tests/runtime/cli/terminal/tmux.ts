@@ -28,8 +28,12 @@ export function inTmux({ base, root, env }, args, more = {}) {
     say: (line) => tmux("send-keys", "-l", `${line}\r`),
     async shows(pattern) {
       const deadline = Date.now() + PATIENCE_MS;
-      while (!pattern.test(text()) && Date.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 60));
-      assert.match(text(), pattern);
+      // A second look could fall in the middle of a redraw.
+      let seen;
+      while (!pattern.test(seen = text()) && Date.now() < deadline) {
+        await new Promise((resolve) => setTimeout(resolve, 60));
+      }
+      assert.match(seen, pattern);
     },
     [Symbol.dispose]: () => tmux("kill-server"),
   };
