@@ -67,6 +67,9 @@ Deno.test("a session that format 1 stored opens whole, resumes and rewinds", asy
     trace.trim().split("\n").map((line) => JSON.parse(line)),
   );
   assert.deepEqual([session.summary().status, session.summary().question], ["input_required", "Is that all?"]);
+  const results = session.history().filter(({ type }) => type === "tool_result");
+  assert.deepEqual(results.map(({ status }) => status), ["ok", "ok", "ok", "ok"]);
+  assert.deepEqual(results[1].changes.map(({ path }) => path), ["sum.js"]);
   assert.equal((await session.run("Yes").outcome).reason, "completed");
   const { messages } = model.requests.at(-1);
   assert.deepEqual(messages.map(({ role }) => role[0]).join(""), "uatatatatuat");
